@@ -1,0 +1,16 @@
+#' @section Options:
+#' * `causalmine.threads`: the default for every `threads` argument; 2 if unset.
+#' * `causalmine.progress`: whether runs longer than two seconds report their progress;
+#'   `interactive()` if unset.
+#' * `causalmine.simd`: the widest vector instructions to use: `"portable"`, `"avx2"` or
+#'   `"avx512"`. If unset, the widest that the processor has.
+#'
+#' @section Reproducibility:
+#' [set.seed()] fixes every result, for any number of threads. Processors round differently, so
+#' a sampler's draws repeat exactly only under the same vector instructions.
+#'
+#' @keywords internal
+#' @useDynLib causalmine, .registration = TRUE
+#' @importFrom Rcpp sourceCpp
+#' @importFrom RcppParallel RcppParallelLibs
+"_PACKAGE"

@@ -1,0 +1,24 @@
+// Distribution functions in double precision. All are safe to call from any thread.
+#pragma once
+
+#include <cmath>
+
+namespace causalmine {
+
+inline double normal_cdf(double z) { return 0.5 * std::erfc(-z * 0.70710678118654752); }
+
+inline double normal_two_sided_p(double z) { return 2 * normal_cdf(-std::fabs(z)); }
+
+double normal_quantile(double probability);
+
+// For x > 0. std::lgamma writes a global, which threads would race on.
+double log_gamma(double x);
+
+// log P(X > statistic), finite even where the probability underflows.
+double chi_square_log_tail(double statistic, double degrees);
+
+inline double chi_square_tail(double statistic, double degrees) {
+  return std::exp(chi_square_log_tail(statistic, degrees));
+}
+
+}  // namespace causalmine

@@ -1,0 +1,4 @@
+library(testthat)
+library(causalmine)
+
+test_check("causalmine")
