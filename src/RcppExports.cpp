@@ -11,6 +11,31 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// survey_columns_cpp
+Rcpp::List survey_columns_cpp(const Rcpp::List& vectors, SEXP weights, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_survey_columns_cpp(SEXP vectorsSEXP, SEXP weightsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type vectors(vectorsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(survey_columns_cpp(vectors, weights, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// recode_columns_cpp
+Rcpp::List recode_columns_cpp(const Rcpp::List& vectors, const Rcpp::List& rows, const Rcpp::List& codes, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_recode_columns_cpp(SEXP vectorsSEXP, SEXP rowsSEXP, SEXP codesSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type vectors(vectorsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rows(rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type codes(codesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(recode_columns_cpp(vectors, rows, codes, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // widest_simd_cpp
 int widest_simd_cpp();
 RcppExport SEXP _causalmine_widest_simd_cpp() {
@@ -22,6 +47,8 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_causalmine_survey_columns_cpp", (DL_FUNC) &_causalmine_survey_columns_cpp, 3},
+    {"_causalmine_recode_columns_cpp", (DL_FUNC) &_causalmine_recode_columns_cpp, 4},
     {"_causalmine_widest_simd_cpp", (DL_FUNC) &_causalmine_widest_simd_cpp, 0},
     {NULL, NULL, 0}
 };

@@ -1,0 +1,70 @@
+# Text, factors and logicals, interpreted from their distinct values alone.
+
+# The column comes back with `values` if its rows need no new codes, else with a `recoding`.
+read_categories <- function(x, survey, name) {
+  seen <- bare_values(.subset(x, survey$rows + 1L))
+  if (is.logical(x)) {
+    return(code_categories(name, "logical", as.character(seen), survey$counts))
+  }
+  if (is.factor(x)) read_factor(x, seen, survey$counts, name) else read_text(seen, survey$counts, name)
+}
+
+read_text <- function(seen, counts, name) {
+  text <- tidy_text(seen, name)
+  scale <- parse_scale(text$labels, name)
+  if (!is.null(scale)) {
+    return(code_scale(name, scale))
+  }
+  merged <- merge_cases(text$labels, counts)
+  code_categories(name, "text", merged$labels, counts, notes = c(text$notes, merged$notes))
+}
+
+read_factor <- function(x, seen, counts, name) {
+  levels <- as.character(attr(x, "levels", exact = TRUE))
+  if (any(seen < 1L | seen > length(levels), na.rm = TRUE)) {
+    reject_column(name, "is a factor with codes that have no level. Build it again with factor().")
+  }
+  text <- tidy_text(levels[seen], name)
+  if (!is.ordered(x) && are_measurements(text$labels)) {
+    return(code_scale(name, parse_scale(text$labels, name)))
+  }
+  merged <- merge_cases(text$labels, counts)
+  column <- code_categories(
+    name, if (is.ordered(x)) "ordered factor" else "factor", merged$labels, counts,
+    in_order = merged$labels[order(seen)], notes = c(text$notes, merged$notes)
+  )
+  if (identical(column$recoding$codes, seen)) {
+    column$recoding <- NULL
+    column$values <- bare_values(x)
+  }
+  column
+}
+
+code_categories <- function(name, source, labels, counts, in_order = sort(labels, method = "radix"),
+                            notes = NULL) {
+  levels <- unique(in_order[!is.na(in_order)])
+  codes <- match(labels, levels)
+  type <- if (source == "ordered factor") "ordered" else "unordered"
+  column <- if (length(levels) == 0L) {
+    new_column(name, "empty", source, notes = notes)
+  } else {
+    identifier <- type == "unordered" && length(levels) >= 10L &&
+      names_rows(rowsum(counts[!is.na(codes)], codes[!is.na(codes)], reorder = FALSE))
+    notes <- c(notes, note_missing_words(levels))
+    new_column(name, type, source, levels = levels, identifier = identifier, notes = notes)
+  }
+  column$recoding <- list(codes = codes)
+  column
+}
+
+code_scale <- function(name, scale) {
+  numbers <- bare_values(scale$values)
+  source <- number_source(scale$values)
+  column <- new_column(
+    name, "number", source,
+    units = if (source != "number") time_units(scale$values),
+    notes = c(scale$notes, note_infinite(numbers))
+  )
+  column$recoding <- list(codes = seq_along(numbers), numbers = numbers)
+  column
+}

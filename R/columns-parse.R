@@ -1,0 +1,145 @@
+# Numbers and dates that arrived as text.
+
+# list(values, notes) if the labels lie on a scale, or NULL if they are categories.
+parse_scale <- function(labels, name) {
+  has_digit <- grepl("[0-9]", labels, perl = TRUE)
+  if (!any(has_digit)) {
+    return(NULL)
+  }
+  filler <- labels %in% c(missing_words, if (sum(has_digit) > 10L) c("None", "missing", "Missing"))
+  given <- which(!is.na(labels) & !filler)
+  parsed <- parse_dates(labels[given], name)
+  if (is.null(parsed)) parsed <- parse_numbers(labels[given], name)
+  if (is.null(parsed)) {
+    return(NULL)
+  }
+  list(
+    values = parsed$values[match(seq_along(labels), given)],
+    notes = c(parsed$note, if (any(filler)) {
+      paste(quote_values(sort(unique(labels[filler]), method = "radix")), "was read as missing.")
+    })
+  )
+}
+
+# Ways to write a number: what groups its thousands, and its decimal mark.
+number_styles <- local({
+  style <- function(group, mark) {
+    whole <- paste0("(\\d+|[1-9]\\d{0,2}(", group, "\\d{3})+)")
+    number <- paste0("(", whole, "(", mark, "\\d*)?|", mark, "\\d+)([eE][-+]?\\d+)?")
+    list(group = group, mark = mark, pattern = paste0("^[-+]?(", number, "|Inf)$"))
+  }
+  list(
+    point = style("[,' \u00a0\u202f\u2019]", "[.]"),
+    comma = style("[.' \u00a0\u202f\u2019]", ",")
+  )
+})
+
+# Drops a currency or percent sign that every value carries, and plainens the minus sign.
+strip_unit <- function(text) {
+  text <- sub("\u2212", "-", text, fixed = TRUE)
+  for (sign in c("%", "$", "\u20ac", "\u00a3", "\u00a5")) {
+    if (all(grepl(sign, text, fixed = TRUE))) {
+      return(sub(paste0("^([-+]?)[", sign, "]\\h?|\\h?[", sign, "]$"), "\\1", text, perl = TRUE))
+    }
+  }
+  text
+}
+
+parse_numbers <- function(labels, name) {
+  text <- strip_unit(labels)
+  fits <- lapply(number_styles, function(style) grepl(style$pattern, text, perl = TRUE))
+  whole_fit <- vapply(fits, all, NA)
+  if (!any(whole_fit)) {
+    reject_stray_words(labels, fits, name)
+    return(NULL)
+  }
+  # Leading zeros mark codes, such as postcodes.
+  if (any(grepl("^0\\d+$", text, perl = TRUE))) {
+    return(NULL)
+  }
+  # "1.234" alone is read as R itself reads it.
+  if (all(whole_fit) && any(grepl(",", text, fixed = TRUE))) {
+    reject_column(
+      name, "holds \"", grep(",", labels, fixed = TRUE, value = TRUE)[1L], "\", whose comma may ",
+      "mark decimals or thousands. Convert it to numbers, or read the file with `dec = \",\"`."
+    )
+  }
+  chosen <- names(which(whole_fit))[1L]
+  style <- number_styles[[chosen]]
+  text <- sub(style$mark, ".", gsub(style$group, "", text, perl = TRUE), perl = TRUE)
+  list(
+    values = as.double(text),
+    note = paste0("Text was read as numbers", if (chosen == "comma") " with decimal commas", ".")
+  )
+}
+
+# Many numbers and a few words are neither a scale nor categories.
+reject_stray_words <- function(labels, fits, name) {
+  numeric <- fits$point | fits$comma
+  if (sum(numeric) <= 10L || mean(numeric) < 0.8) {
+    return(invisible())
+  }
+  if (all(numeric)) {
+    reject_column(
+      name, "mixes decimal marks, as in ",
+      quote_values(c(labels[!fits$comma][1L], labels[!fits$point][1L])), ". Convert it to numbers."
+    )
+  }
+  reject_column(
+    name, "holds numbers, but also ", quote_values(sort(labels[!numeric], method = "radix")),
+    ". Replace those by numbers or NA, or use factor() if the values are categories."
+  )
+}
+
+# A factor is taken at its word, unless it has many levels that are all fractions or dates, as
+# `stringsAsFactors = TRUE` makes them.
+are_measurements <- function(labels) {
+  if (length(labels) <= 20L) {
+    return(FALSE)
+  }
+  labels <- labels[!is.na(labels) & !labels %in% missing_words]
+  dated <- function(form) all(grepl(form$pattern, labels, perl = TRUE))
+  length(labels) > 20L && (any(vapply(date_forms, dated, NA)) || (
+    all(grepl("^-?(0|[1-9]\\d*)(,\\d+)?$", labels, perl = TRUE)) ||
+      all(grepl("^-?(0|[1-9]\\d*)([.]\\d+)?$", labels, perl = TRUE))
+  ) && any(grepl("[.,]", labels, perl = TRUE)))
+}
+
+clock_pattern <- "([ T]\\d\\d?:\\d\\d(:\\d\\d([.]\\d+)?)?Z?)?$"
+
+date_forms <- list(
+  list(pattern = paste0("^\\d{4}[-/.]\\d\\d?[-/.]\\d\\d?", clock_pattern), orders = "%Y-%m-%d"),
+  list(
+    pattern = paste0("^\\d\\d?[-/.]\\d\\d?[-/.]\\d{4}", clock_pattern),
+    orders = c("%d-%m-%Y", "%m-%d-%Y")
+  )
+)
+
+parse_dates <- function(labels, name) {
+  form <- Find(function(form) all(grepl(form$pattern, labels, perl = TRUE)), date_forms)
+  if (is.null(form)) {
+    return(NULL)
+  }
+  days <- chartr("/.", "--", sub("[ T].*", "", labels, perl = TRUE))
+  readings <- unique(lapply(form$orders, function(order) as.Date(days, order)))
+  valid <- Filter(Negate(anyNA), readings)
+  if (length(valid) != 1L) {
+    problem <- if (length(valid) == 0L) "is no date" else "may put the day or the month first"
+    example <- if (length(valid) == 0L) is.na(readings[[1L]]) else valid[[1L]] != valid[[2L]]
+    reject_column(
+      name, "holds dates as text, and \"", labels[example][1L], "\" ", problem,
+      ". Convert it with as.Date() and its `format`."
+    )
+  }
+  clock <- sub("^[^ T]*[ T]?([^Z]*)Z?$", "\\1", labels, perl = TRUE)
+  if (!any(nzchar(clock))) {
+    return(list(values = valid[[1L]], note = "Text was read as dates."))
+  }
+  seconds <- vapply(strsplit(clock, ":", fixed = TRUE), function(parts) {
+    sum(as.double(parts) * c(3600, 60, 1)[seq_along(parts)])
+  }, 0)
+  list(
+    values = .POSIXct(86400 * as.double(valid[[1L]]) + seconds, "UTC"),
+    note = "Text was read as times."
+  )
+}

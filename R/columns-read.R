@@ -1,0 +1,138 @@
+# The one reader of columns. C++ finds each column's distinct values, R interprets those, and C++
+# codes the rows.
+#
+# A column is a list of
+#   name, source   its name, and a word for what it was ("text", "date")
+#   type           "number", "ordered", "unordered" or "empty"
+#   values         numbers, or codes into `levels`; NA (or NaN) where missing
+#   levels         the labels in use, or NULL
+#   units          the attributes that make `values` dates, times or durations again
+#   identifier     whether it seems to name the rows
+#   notes          sentences on what was done; those named "alert" are also shown as a message
+# `values` may share its memory with the data, so C++ reads it by INTEGER_RO() or REAL_RO().
+
+read_columns <- function(frame, threads, weights = NULL) {
+  runtime <- runtime_options(threads)
+  names <- names(frame)
+  vectors <- Map(plain_vector, unclass(frame), names)
+  rows <- if (is.data.frame(frame)) nrow(frame) else max(0L, lengths(vectors))
+  if (any(lengths(vectors) != rows)) {
+    reject_column(names[lengths(vectors) != rows][1L], "does not have one value for each row.")
+  }
+  surveys <- survey_columns_cpp(vectors, weights, runtime)
+  columns <- Map(read_column, vectors, surveys, names)
+
+  pending <- which(vapply(columns, function(column) !is.null(column$recoding), NA))
+  recodings <- lapply(columns[pending], `[[`, "recoding")
+  codes <- recode_columns_cpp(
+    vectors[pending], lapply(surveys[pending], `[[`, "rows"), lapply(recodings, `[[`, "codes"),
+    runtime
+  )
+  columns[pending] <- Map(fill_values, columns[pending], codes)
+  if (!is.null(weights) && any(weights != 1)) {
+    columns <- lapply(columns, unmark_row_number)
+  }
+  show_alerts(columns)
+  columns
+}
+
+new_column <- function(name, type, source, values = NULL, levels = NULL, units = NULL,
+                       identifier = FALSE, notes = NULL) {
+  list(
+    name = name, type = type, values = values, levels = levels, source = source, units = units,
+    identifier = identifier, notes = c(character(), notes)
+  )
+}
+
+reject_column <- function(name, ...) abort("bad_column", "Column `", name, "` ", ...)
+
+quote_values <- function(values) quote_names(values, quote = "\"")
+
+alert <- function(...) c(alert = paste0(...))
+
+show_alerts <- function(columns) {
+  alerts <- lapply(columns, function(column) column$notes[names(column$notes) == "alert"])
+  if (sum(lengths(alerts)) == 0L) {
+    return(invisible())
+  }
+  lines <- paste0("* `", rep(names(columns), lengths(alerts)), "`: ", unlist(alerts))
+  most <- 40L
+  if (length(lines) > most) {
+    lines <- c(lines[seq_len(most)], paste("* and", length(lines) - most, "more"))
+  }
+  inform("data", "Check how these columns were read (see ?\"causalmine-data\"):\n", paste(
+    lines,
+    collapse = "\n"
+  ))
+}
+
+# R shares the cells of a long vector that differs only in its attributes.
+bare_values <- function(x) {
+  if (!is.null(attributes(x))) attributes(x) <- NULL
+  x
+}
+
+# A logical, integer, double or character vector, with whatever class says what it means.
+plain_vector <- function(x, name) {
+  if (inherits(x, "POSIXlt")) {
+    return(as.POSIXct(x))
+  }
+  if (length(dim(x)) > 1L && prod(dim(x)[-1L]) != 1L) {
+    reject_column(name, "holds several columns. Give each a column of its own, or drop it.")
+  }
+  if (is.list(x)) {
+    reject_column(name, "is a list. Turn it into one value per row, as unlist() does, or drop it.")
+  }
+  if (!typeof(x) %in% c("logical", "integer", "double", "character")) {
+    reject_column(name, "has the type ", typeof(x), ". Turn it into numbers or text, or drop it.")
+  }
+  if (inherits(x, "integer64")) {
+    return(integer64_as_double(x, name))
+  }
+  if (is_labelled(x)) resolve_labels(x, name) else x
+}
+
+integer64_as_double <- function(x, name) {
+  require_package("bit64", paste0("to read column `", name, "`"))
+  values <- suppressWarnings(as.double(x))
+  if (any(abs(values) >= 2^53, na.rm = TRUE)) {
+    reject_column(
+      name, "holds whole numbers past 2^53, which a double cannot tell apart. ",
+      "Drop it if it is an identifier, or else use as.double()."
+    )
+  }
+  values
+}
+
+read_column <- function(x, survey, name) {
+  column <- if (is.list(survey)) read_categories(x, survey, name) else read_numbers(x, survey, name)
+  reading <- attr(x, "causalmine_reading", exact = TRUE)
+  if (!is.null(reading)) {
+    column$source <- reading$source
+    column$notes <- c(reading$notes, column$notes)
+  }
+  column
+}
+
+fill_values <- function(column, codes) {
+  numbers <- column$recoding$numbers
+  column$recoding <- NULL
+  column$values <- if (is.null(numbers)) codes else numbers[codes]
+  column
+}
+
+# The same columns without the rows in which nothing was observed.
+drop_empty_rows <- function(columns) {
+  empty <- NULL
+  for (column in columns) {
+    values <- column$values
+    if (!anyNA(values)) {
+      return(columns)
+    }
+    empty <- if (is.null(empty)) which(is.na(values)) else empty[is.na(values[empty])]
+  }
+  if (length(empty) == 0L) {
+    return(columns)
+  }
+  lapply(columns, function(column) replace(column, "values", list(column$values[-empty])))
+}

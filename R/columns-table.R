@@ -1,0 +1,81 @@
+# From whatever holds the data to a plain data frame, and its frequency weights.
+
+as_data_table <- function(data) {
+  if (isS4(data) && inherits(data, "itemMatrix")) {
+    require_package("arules", "to read transactions")
+    data <- methods::as(data, "matrix")
+  }
+  if (inherits(data, c("table", "ftable"))) {
+    return(cells_of_table(as.table(data)))
+  }
+  if (is.matrix(data)) {
+    vectors <- lapply(seq_len(ncol(data)), function(j) unname(data[, j, drop = TRUE]))
+    return(list(frame = new_frame(vectors, colnames(data), nrow(data)), weights = NULL))
+  }
+  if (!is.data.frame(data)) {
+    reject_argument("data", "a data frame, a matrix or a table", data)
+  }
+  list(frame = new_frame(unclass(data), names(data), nrow(data)), weights = NULL)
+}
+
+cells_of_table <- function(table) {
+  if (length(table) == 0L) {
+    abort("bad_data", "`data` is a table with no cells.")
+  }
+  counts <- read_weights(as.vector(table), length(table), "The cells of the table")
+  levels <- dimnames(provideDimnames(table))
+  positions <- arrayInd(which(counts > 0), dim(table))
+  vectors <- lapply(seq_along(levels), function(j) {
+    factor(levels[[j]], unique(levels[[j]]))[positions[, j]]
+  })
+  list(frame = new_frame(vectors, names(levels), nrow(positions)), weights = counts[counts > 0])
+}
+
+new_frame <- function(vectors, names, rows) {
+  attributes(vectors) <- list(
+    names = column_names(names, length(vectors)), class = "data.frame",
+    row.names = .set_row_names(rows)
+  )
+  vectors
+}
+
+column_names <- function(names, count) {
+  names <- as_utf8(if (is.null(names)) character(count) else names, "The column names hold")
+  unnamed <- which(is.na(names) | !nzchar(names))
+  names[unnamed] <- sprintf("V%d", unnamed)
+  if (anyDuplicated(names) > 0L) {
+    abort(
+      "bad_column", "Each column needs a name of its own, but there are duplicates of ",
+      quote_names(unique(names[duplicated(names)])), ". Rename or drop them."
+    )
+  }
+  names
+}
+
+# NULL, or a double vector of whole numbers whose sum is exact.
+read_weights <- function(weights, rows, subject = "`weights`") {
+  if (is.null(weights)) {
+    return(NULL)
+  }
+  reject <- function(...) abort("bad_weights", subject, " must ", ...)
+  if (!is.numeric(weights) || length(weights) != rows) {
+    reject("be ", rows, " numbers, one for each row, not ", describe_value(weights), ".")
+  }
+  weights <- as.double(bare_values(plain_vector(weights, "weights")))
+  reject_rows <- function(bad, problem, remedy) {
+    if (any(bad)) {
+      row <- which.max(bad)
+      reject("not be ", problem, ", but number ", row, " is ", weights[row], ". ", remedy)
+    }
+  }
+  reject_rows(!is.finite(weights), "missing or infinite", "Drop such rows or give them a count.")
+  reject_rows(weights < 0, "negative", "A weight counts how often its row was seen.")
+  reject_rows(
+    weights != trunc(weights), "fractional",
+    "A weight counts how often its row was seen; sampling weights would give wrong p-values."
+  )
+  if (sum(weights) >= 2^53) {
+    reject("add up to less than 2^53, past which counts are not exact.")
+  }
+  weights
+}

@@ -1,0 +1,93 @@
+# Spelling: encodings, spaces and case. Nothing here depends on the locale's alphabet.
+
+# R leaves undeclared text alone in a C locale, where it is taken as UTF-8.
+as_utf8 <- function(x, subject = "The text holds") {
+  converted <- Encoding(x) == "latin1" | l10n_info()[["Latin-1"]]
+  x[converted] <- enc2utf8(x[converted])
+  if (!all(validUTF8(x))) {
+    abort(
+      "bad_encoding", subject, " \"", iconv(x[!validUTF8(x)][1L], "latin1", "ASCII", sub = "byte"),
+      "\", which is not valid UTF-8. Give the file's encoding when you read it, as in ",
+      "read.csv(file, fileEncoding = \"latin1\")."
+    )
+  }
+  if (length(x) > 0L) Encoding(x) <- "UTF-8"
+  x
+}
+
+# Plain and no-break spaces, and the byte order mark.
+stray_spaces <- "^[\\h\\v\u200b\ufeff]+|[\\h\\v\u200b\ufeff]+$"
+
+tidy_text <- function(seen, name) {
+  seen <- as_utf8(seen, paste0("Column `", name, "` holds"))
+  labels <- gsub(stray_spaces, "", seen, perl = TRUE)
+  trimmed <- !is.na(seen) & labels != seen
+  blank <- labels %in% ""
+  # But for its spaces, the file's reader would have taken this for missing.
+  padded_na <- trimmed & labels == "NA" & !"NA" %in% seen
+  labels[blank | padded_na] <- NA
+  list(labels = labels, notes = c(
+    if (any(trimmed & !blank)) "Spaces around values were removed.",
+    if (any(blank)) "Blank values were read as missing.",
+    if (any(padded_na)) alert("\"NA\" with spaces around it was read as missing.")
+  ))
+}
+
+# Latin, Greek and Cyrillic capitals and their small letters.
+case_table <- local({
+  far <- c(0x41:0x5A, 0xC0:0xD6, 0xD8:0xDE, 0x391:0x3A1, 0x3A3:0x3AB, 0x410:0x42F)
+  near <- c(seq(0x100, 0x12E, 2), seq(0x139, 0x147, 2), seq(0x14A, 0x176, 2), 0x179, 0x17B, 0x17D)
+  list(
+    upper = intToUtf8(c(far, near, 0x400:0x40F)),
+    lower = intToUtf8(c(far + 0x20, near + 1, 0x450:0x45F))
+  )
+})
+
+fold_case <- function(x) chartr(case_table$upper, case_table$lower, x)
+
+plain_answers <- c("y", "n", "yes", "no", "t", "f", "true", "false", "m", "male", "female", "u")
+
+# Spellings that differ only in case take the most frequent one. Short codes, such as the genotypes
+# Aa and aa, often differ on purpose.
+merge_cases <- function(labels, counts) {
+  spellings <- unique(labels[!is.na(labels)])
+  folded <- fold_case(spellings)
+  if (anyDuplicated(folded) == 0L) {
+    return(list(labels = labels))
+  }
+  twin <- folded %in% folded[duplicated(folded)]
+  listed <- quote_values(spellings[twin][order(folded[twin], spellings[twin], method = "radix")])
+  if (are_short_codes(folded)) {
+    return(list(labels = labels, notes = alert(
+      listed, " differ only in case, and were kept apart. Use tolower() if they mean the same."
+    )))
+  }
+  index <- match(labels, spellings)
+  totals <- rowsum(counts[!is.na(index)], index[!is.na(index)])
+  ranked <- order(-totals, spellings, method = "radix")
+  chosen <- spellings[ranked][match(folded, folded[ranked])]
+  list(
+    labels = chosen[index],
+    notes = alert(listed, " were merged where they differ only in case.")
+  )
+}
+
+are_short_codes <- function(folded) {
+  all(nchar(folded) <= 2L | grepl("^(.)/?\\1(.)/?\\2$|^(.)/\\3$", folded, perl = TRUE)) &&
+    !all(folded %in% plain_answers)
+}
+
+# Among numbers these can only mean missing. Among words they may be categories.
+missing_words <- c(
+  "NA", "na", "N/A", "n/a", "N.A.", "n.a.", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", "?", ".",
+  "-", "--", "\u2013", "\u2014", "#DIV/0!", "#VALUE!", "#NULL!", "\\N"
+)
+
+# "NA" survives reading a file only on purpose, and "-" is the partner of "+".
+note_missing_words <- function(levels) {
+  found <- levels[levels %in% missing_words]
+  found <- found[found != "NA" & !(found %in% c("-", "--") & "+" %in% levels)]
+  if (length(found) > 0L) {
+    alert(quote_values(found), " was read as a category. Set it to NA if it means missing.")
+  }
+}

@@ -1,0 +1,107 @@
+#include <vector>
+
+#include "core/columns/survey.h"
+#include "host.h"
+
+namespace causalmine {
+namespace {
+
+// Read-only access, since asking to write makes R copy a shared vector.
+RawColumn view_column(SEXP vector) {
+  RawColumn column;
+  column.rows = Rf_xlength(vector);
+  // A lazy vector is expanded here, which can fail.
+  Rcpp::unwindProtect([&] {
+    if (TYPEOF(vector) == STRSXP) {
+      column.storage = Storage::strings;
+      column.cells = STRING_PTR_RO(vector);
+    } else if (TYPEOF(vector) == REALSXP) {
+      column.cells = REAL_RO(vector);
+    } else {
+      const bool coded = TYPEOF(vector) == LGLSXP || Rf_isFactor(vector) == TRUE;
+      column.storage = coded ? Storage::codes : Storage::integers;
+      column.cells = INTEGER_RO(vector);
+    }
+    return R_NilValue;
+  });
+  return column;
+}
+
+std::vector<RawColumn> view_columns(const Rcpp::List& vectors) {
+  std::vector<RawColumn> columns;
+  columns.reserve(vectors.size());
+  for (R_xlen_t index = 0; index < vectors.size(); ++index) {
+    columns.push_back(view_column(vectors[index]));
+  }
+  return columns;
+}
+
+void for_each_column(const std::vector<RawColumn>& columns, const Rcpp::List& runtime,
+                     const std::function<void(std::size_t, const Context&)>& task) {
+  constexpr std::size_t kCellsWorthThreads = 100000;
+  if (columns.empty()) return;
+  const bool small = columns.size() * columns.front().rows < kCellsWorthThreads;
+  run_job(runtime, [&](const Context& shared) {
+    const Context context = small ? shared.with_threads(1) : shared;
+    context.begin_phase("Reading columns", columns.size());
+    context.parallel_for(columns.size(), [&](std::size_t index, int /*slot*/) {
+      task(index, context);
+      context.advance();
+    });
+  });
+}
+
+}  // namespace
+}  // namespace causalmine
+
+// Per column, c(missing, min, max) for numbers, else the distinct values' rows (from 0) and counts.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List survey_columns_cpp(const Rcpp::List& vectors, SEXP weights, const Rcpp::List& runtime) {
+  using namespace causalmine;
+  const std::vector<RawColumn> columns = view_columns(vectors);
+  const double* row_weights = weights == R_NilValue ? nullptr : REAL_RO(weights);
+  std::vector<NumberSummary> numbers(columns.size());
+  std::vector<DistinctValues> distinct(columns.size());
+  for_each_column(columns, runtime, [&](std::size_t index, const Context& context) {
+    if (holds_numbers(columns[index])) {
+      numbers[index] = summarise_numbers(columns[index], context);
+    } else {
+      distinct[index] = find_distinct(columns[index], row_weights, context);
+    }
+  });
+
+  Rcpp::List surveys(vectors.size());
+  for (R_xlen_t index = 0; index < vectors.size(); ++index) {
+    if (holds_numbers(columns[index])) {
+      const NumberSummary& summary = numbers[index];
+      surveys[index] = Rcpp::NumericVector::create(static_cast<double>(summary.missing),
+                                                   summary.min, summary.max);
+    } else {
+      surveys[index] = Rcpp::List::create(Rcpp::Named("rows") = distinct[index].first_rows,
+                                          Rcpp::Named("counts") = distinct[index].counts);
+    }
+  }
+  return surveys;
+}
+
+// `rows` is as survey_columns_cpp() gave it, and `codes` holds the code of each of those values.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List recode_columns_cpp(const Rcpp::List& vectors, const Rcpp::List& rows,
+                              const Rcpp::List& codes, const Rcpp::List& runtime) {
+  using namespace causalmine;
+  const std::vector<RawColumn> columns = view_columns(vectors);
+  Rcpp::List recoded(vectors.size());
+  std::vector<Recoding> recodings;
+  std::vector<int*> targets;
+  for (R_xlen_t index = 0; index < vectors.size(); ++index) {
+    const auto length = static_cast<R_xlen_t>(columns[index].rows);
+    recoded[index] = Rcpp::unwindProtect([&] { return Rf_allocVector(INTSXP, length); });
+    targets.push_back(INTEGER(recoded[index]));
+    recodings.push_back(
+        {Rcpp::as<std::vector<int>>(rows[index]), Rcpp::as<std::vector<int>>(codes[index])});
+  }
+  for_each_column(columns, runtime, [&](std::size_t index, const Context& context) {
+    recode(columns[index], recodings[index], targets[index], context);
+  });
+  return recoded;
+}
