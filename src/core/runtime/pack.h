@@ -4,10 +4,22 @@
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #include "core/runtime/simd.h"
 
 namespace causalmine {
+
+template <class Body, std::size_t... Index>
+CAUSALMINE_INLINE inline void call_each(const Body& body, std::index_sequence<Index...> /*all*/) {
+  (body(std::integral_constant<std::size_t, Index>{}), ...);
+}
+
+// body(0), ..., body(Count - 1) with constant indices, so that arrays of packs stay in registers.
+template <std::size_t Count, class Body>
+CAUSALMINE_INLINE inline void unrolled(const Body& body) {
+  call_each(body, std::make_index_sequence<Count>{});
+}
 
 // A struct, since passing a bare wide vector changes the ABI between instruction sets.
 template <class T, int Bytes>
