@@ -6,14 +6,17 @@ read_categories <- function(x, survey, name) {
   if (is.logical(x)) {
     return(code_categories(name, "logical", as.character(seen), survey$counts))
   }
-  if (is.factor(x)) read_factor(x, seen, survey$counts, name) else read_text(seen, survey$counts, name)
+  if (is.factor(x)) {
+    return(read_factor(x, seen, survey$counts, name))
+  }
+  read_text(seen, survey$counts, name)
 }
 
 read_text <- function(seen, counts, name) {
   text <- tidy_text(seen, name)
   scale <- parse_scale(text$labels, name)
   if (!is.null(scale)) {
-    return(code_scale(name, scale))
+    return(code_scale(name, scale, counts))
   }
   merged <- merge_cases(text$labels, counts)
   code_categories(name, "text", merged$labels, counts, notes = c(text$notes, merged$notes))
@@ -26,7 +29,9 @@ read_factor <- function(x, seen, counts, name) {
   }
   text <- tidy_text(levels[seen], name)
   if (!is.ordered(x) && are_measurements(text$labels)) {
-    return(code_scale(name, parse_scale(text$labels, name)))
+    scale <- parse_scale(text$labels, name)
+    scale$notes <- c(scale$notes, alert("The factor's many levels were read as measurements."))
+    return(code_scale(name, scale, counts))
   }
   merged <- merge_cases(text$labels, counts)
   column <- code_categories(
@@ -57,14 +62,12 @@ code_categories <- function(name, source, labels, counts, in_order = sort(labels
   column
 }
 
-code_scale <- function(name, scale) {
+code_scale <- function(name, scale, counts) {
   numbers <- bare_values(scale$values)
-  source <- number_source(scale$values)
-  column <- new_column(
-    name, "number", source,
-    units = if (source != "number") time_units(scale$values),
-    notes = c(scale$notes, note_infinite(numbers))
-  )
+  summary <- c(sum(is.na(numbers)), range(numbers, na.rm = TRUE))
+  column <- read_numbers(scale$values, summary, name)
+  column$identifier <- column$identifier && all(counts[!is.na(numbers)] == 1)
+  column$notes <- c(scale$notes, column$notes)
   column$recoding <- list(codes = seq_along(numbers), numbers = numbers)
   column
 }

@@ -39,7 +39,8 @@ resolve_labels <- function(x, name) {
     values <- codes[match(values, codes)]
     if (!all(is.na(labels))) {
       notes <- c(notes, alert(
-        "Only some codes have labels, so all were read as numbers, also ", describe(!is.na(labels)), "."
+        "Only some codes have labels, so all were read as numbers, also ",
+        describe(!is.na(labels)), "."
       ))
     }
   }
@@ -69,8 +70,6 @@ is_unanswered <- function(codes, labels) {
   }
   outside <- cumsum(!said) == 0L | rev(cumsum(rev(!said))) == 0L
   # "Refused" beside "Accepted" alone is an answer.
-  if (length(codes) == 2L && !anyNA(labels) && is.numeric(codes) && diff(codes) == 1) {
-    return(c(FALSE, FALSE))
-  }
-  said & outside
+  yes_or_no <- is.numeric(codes) && !anyNA(labels) && isTRUE(diff(codes) == 1)
+  said & outside & !yes_or_no
 }

@@ -1,8 +1,8 @@
-# Numbers and dates that arrived as text.
+# Numbers that arrived as text.
 
 # list(values, notes) if the labels lie on a scale, or NULL if they are categories.
 parse_scale <- function(labels, name) {
-  has_digit <- grepl("[0-9]", labels, perl = TRUE)
+  has_digit <- grepl("[0-9]", labels, perl = TRUE) & !labels %in% missing_words
   if (!any(has_digit)) {
     return(NULL)
   }
@@ -53,8 +53,8 @@ parse_numbers <- function(labels, name) {
     reject_stray_words(labels, fits, name)
     return(NULL)
   }
-  # Leading zeros mark codes, such as postcodes.
-  if (any(grepl("^0\\d+$", text, perl = TRUE))) {
+  # Leading zeros, or more digits than a double holds, mark codes such as postcodes.
+  if (any(grepl("^(0\\d+|\\d{16,})$", text, perl = TRUE))) {
     return(NULL)
   }
   # "1.234" alone is read as R itself reads it.
@@ -69,7 +69,11 @@ parse_numbers <- function(labels, name) {
   text <- sub(style$mark, ".", gsub(style$group, "", text, perl = TRUE), perl = TRUE)
   list(
     values = as.double(text),
-    note = paste0("Text was read as numbers", if (chosen == "comma") " with decimal commas", ".")
+    note = if (chosen == "comma") {
+      alert("Text was read as numbers with decimal commas.")
+    } else {
+      "Text was read as numbers."
+    }
   )
 }
 
@@ -94,52 +98,18 @@ reject_stray_words <- function(labels, fits, name) {
 # A factor is taken at its word, unless it has many levels that are all fractions or dates, as
 # `stringsAsFactors = TRUE` makes them.
 are_measurements <- function(labels) {
+  labels <- labels[!is.na(labels) & !labels %in% missing_words]
   if (length(labels) <= 20L) {
     return(FALSE)
   }
-  labels <- labels[!is.na(labels) & !labels %in% missing_words]
-  dated <- function(form) all(grepl(form$pattern, labels, perl = TRUE))
-  length(labels) > 20L && (any(vapply(date_forms, dated, NA)) || (
-    all(grepl("^-?(0|[1-9]\\d*)(,\\d+)?$", labels, perl = TRUE)) ||
-      all(grepl("^-?(0|[1-9]\\d*)([.]\\d+)?$", labels, perl = TRUE))
-  ) && any(grepl("[.,]", labels, perl = TRUE)))
+  fractions <- function(mark) {
+    all_match(paste0("^-?(0|[1-9]\\d{0,14})([", mark, "]\\d+)?$"), labels) &&
+      any(grepl(mark, labels, fixed = TRUE))
+  }
+  fractions(".") || fractions(",") || !is.null(date_form(labels))
 }
 
-clock_pattern <- "([ T]\\d\\d?:\\d\\d(:\\d\\d([.]\\d+)?)?Z?)?$"
-
-date_forms <- list(
-  list(pattern = paste0("^\\d{4}[-/.]\\d\\d?[-/.]\\d\\d?", clock_pattern), orders = "%Y-%m-%d"),
-  list(
-    pattern = paste0("^\\d\\d?[-/.]\\d\\d?[-/.]\\d{4}", clock_pattern),
-    orders = c("%d-%m-%Y", "%m-%d-%Y")
-  )
-)
-
-parse_dates <- function(labels, name) {
-  form <- Find(function(form) all(grepl(form$pattern, labels, perl = TRUE)), date_forms)
-  if (is.null(form)) {
-    return(NULL)
-  }
-  days <- chartr("/.", "--", sub("[ T].*", "", labels, perl = TRUE))
-  readings <- unique(lapply(form$orders, function(order) as.Date(days, order)))
-  valid <- Filter(Negate(anyNA), readings)
-  if (length(valid) != 1L) {
-    problem <- if (length(valid) == 0L) "is no date" else "may put the day or the month first"
-    example <- if (length(valid) == 0L) is.na(readings[[1L]]) else valid[[1L]] != valid[[2L]]
-    reject_column(
-      name, "holds dates as text, and \"", labels[example][1L], "\" ", problem,
-      ". Convert it with as.Date() and its `format`."
-    )
-  }
-  clock <- sub("^[^ T]*[ T]?([^Z]*)Z?$", "\\1", labels, perl = TRUE)
-  if (!any(nzchar(clock))) {
-    return(list(values = valid[[1L]], note = "Text was read as dates."))
-  }
-  seconds <- vapply(strsplit(clock, ":", fixed = TRUE), function(parts) {
-    sum(as.double(parts) * c(3600, 60, 1)[seq_along(parts)])
-  }, 0)
-  list(
-    values = .POSIXct(86400 * as.double(valid[[1L]]) + seconds, "UTC"),
-    note = "Text was read as times."
-  )
+# Most text fails on its first value.
+all_match <- function(pattern, text) {
+  grepl(pattern, text[1L], perl = TRUE) && all(grepl(pattern, text, perl = TRUE))
 }

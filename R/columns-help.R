@@ -1,0 +1,63 @@
+#' How columns are read
+#'
+#' Every function that takes data reads it in the same way, and never changes it. Where a reading
+#' is a judgement, one message (of class `causalmine_data`) names the columns concerned. Where the
+#' data could mean two things, an error names the column and the remedy.
+#'
+#' @section Tables:
+#' Data frames, tibbles (groups are ignored), data.tables and matrices are read by column. A
+#' [table()] is read as its cells, with their counts as frequency weights, and arules transactions
+#' as one yes/no column per item. Two columns may not share a name; one without a name is called
+#' `V` and its position. Rows in which nothing was observed have no effect.
+#'
+#' @section Types:
+#' | Column | Read as |
+#' |---|---|
+#' | Numbers, `integer64`, dates, times, durations | Numbers, of which only the order matters |
+#' | Ordered factor | Ordered categories |
+#' | Factor, text, logical | Unordered categories, never ranked alphabetically |
+#' | Labelled (haven), every code in use has a label | Unordered categories |
+#' | Labelled, only some codes have labels | Numbers |
+#' | List, complex, several columns in one | An error |
+#'
+#' Unused levels are dropped. Numbers that are codes for categories need [factor()]. Labelled
+#' answers that have an order are better given as `haven::as_factor(x, ordered = TRUE)`.
+#'
+#' @section Missing values:
+#' `NA`, `NaN` and blank text are missing. `Inf` and `-Inf` are kept, as the largest and the
+#' smallest value, with a message.
+#'
+#' Among numbers or dates, words such as `"NA"`, `"n/a"`, `"?"`, `"."` and `"#N/A"` are missing.
+#' Among other words they stay categories, with a message for all but `"NA"`.
+#'
+#' In labelled columns, the codes that the file declares missing are missing. So are, with a
+#' message, codes below or above the real ones whose label says that there is no answer ("DK",
+#' "NAP", "Refused", "No answer" and the like), and labelled negative codes in a column whose other
+#' values are unlabelled and not negative. To keep them, convert with `haven::as_factor()`.
+#'
+#' @section Text:
+#' * Spaces around a value are removed.
+#' * Spellings that differ only in case take the most frequent one, with a message. In a column of
+#'   short codes, such as the genotypes `Aa` and `aa`, they are kept apart, also with a message.
+#' * Text that is all numbers is read as numbers, with a decimal point or comma, grouped thousands,
+#'   and a currency or percent sign on every value. Leading zeros mark codes, which stay categories.
+#'   It is an error if a comma could be either mark (`"1,234"`), or if a few words stand among many
+#'   numbers (`"<5"`).
+#' * Dates and times are read if the year comes first, or if it comes last and only one order of
+#'   day and month fits. Other dates are an error.
+#' * A factor stays categories, unless it has over 20 levels that are all dates, or all numbers and
+#'   some of them fractions.
+#' * Text must be UTF-8 or declared as Latin-1, which `read.csv(fileEncoding = )` sees to. Results
+#'   are the same in every locale.
+#'
+#' @section Identifiers:
+#' Text or a factor with more than 20 values and fewer than two rows for each, or with 10 or more
+#' values and no repeat, is an error. Whole numbers that count the rows, or never repeat in a column
+#' named like `id`, get a message.
+#'
+#' @section Weights:
+#' A weight says how often its row was seen, so it is a whole number, zero or more. Negative,
+#' missing and fractional weights are errors; sampling weights would give wrong p-values.
+#'
+#' @name causalmine-data
+NULL
