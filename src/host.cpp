@@ -8,6 +8,9 @@
 #include <future>
 #include <new>
 #include <string>
+#include <system_error>
+#include <thread>
+#include <vector>
 
 namespace causalmine {
 namespace {
@@ -20,18 +23,28 @@ const auto kLoadingProcess = getpid();
 
 class SlotWorker : public RcppParallel::Worker {
  public:
-  explicit SlotWorker(const std::function<void(int)>& body) : body_(body) {}
+  SlotWorker(int slots, const std::function<void(int)>& body) : body_(body), done_(slots, 0) {}
+
+  // Runs those of the slots that have not run yet.
   void operator()(std::size_t begin, std::size_t end) override {
-    for (std::size_t slot = begin; slot < end; ++slot) body_(static_cast<int>(slot));
+    for (std::size_t slot = begin; slot < end; ++slot) {
+      if (done_[slot] == 0) body_(static_cast<int>(slot));
+      done_[slot] = 1;
+    }
   }
 
  private:
   const std::function<void(int)>& body_;
+  std::vector<char> done_;
 };
 
 void launch_slots(int slots, const std::function<void(int)>& body) {
-  SlotWorker worker(body);
-  RcppParallel::parallelFor(0, slots, worker, 1, slots);
+  // TBB complains on the console when asked for more threads than there are processors.
+  static const int processors = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
+  SlotWorker worker(slots, body);
+  RcppParallel::parallelFor(0, slots, worker, 1, std::min(slots, processors));
+  // The tinythread back end silently skips the share of a thread that it could not start.
+  worker(0, slots);
 }
 
 Resources read_resources(const Rcpp::List& runtime) {
@@ -70,9 +83,7 @@ void abort_in_r(const std::string& kind, const std::string& message) {
   abort(kind, message);
 }
 
-}  // namespace
-
-void run_job(const Rcpp::List& runtime, const std::function<void(const Context&)>& job) {
+void run_watched(const Rcpp::List& runtime, const std::function<void(const Context&)>& job) {
   Monitor monitor;
   const Context context(read_resources(runtime), monitor);
   const Rcpp::RObject report = runtime["report"];
@@ -84,12 +95,24 @@ void run_job(const Rcpp::List& runtime, const std::function<void(const Context&)
     monitor.cancelled = true;
     throw;
   }
+  running.get();
+}
+
+}  // namespace
+
+void run_job(const Rcpp::List& runtime, const std::function<void(const Context&)>& job) {
+  const char* const no_memory =
+      "There is not enough memory for this job. Use fewer rows or columns.";
   try {
-    running.get();
+    run_watched(runtime, job);
   } catch (const LimitExceeded& limit) {
     abort_in_r("limit", limit.what());
   } catch (const std::bad_alloc&) {
-    abort_in_r("memory", "There is not enough memory for this job. Use fewer rows or columns.");
+    abort_in_r("memory", no_memory);
+  } catch (const std::length_error&) {
+    abort_in_r("memory", no_memory);
+  } catch (const std::system_error&) {
+    abort_in_r("memory", "The system could not start a thread. Free some memory or processes.");
   }
 }
 
