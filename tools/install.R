@@ -63,7 +63,7 @@ install_missing <- function(packages) {
 }
 
 # Builds from a copy, since R does not notice that a header has changed under an old object file.
-install_checkout <- function(library = writable_library()) {
+install_checkout <- function(library = writable_library(), flags = NULL) {
   install_missing(described(c("Imports", "LinkingTo")))
   use_all_cores()
   copy <- tempfile()
@@ -73,7 +73,7 @@ install_checkout <- function(library = writable_library()) {
   file.copy(parts[file.exists(parts)], copy, recursive = TRUE)
   message("Compiling causalmine into ", library)
   log <- file.path(copy, "install.log")
-  arguments <- c("CMD", "INSTALL", "--preclean", "-l", shQuote(library), shQuote(copy))
+  arguments <- c("CMD", "INSTALL", "--preclean", flags, "-l", shQuote(library), shQuote(copy))
   if (system2(file.path(R.home("bin"), "R"), arguments, stdout = log, stderr = log) != 0L) {
     writeLines(readLines(log))
     stop("causalmine did not install. See the log above.", call. = FALSE)
