@@ -9,6 +9,30 @@ recode_columns_cpp <- function(vectors, rows, codes, runtime) {
     .Call(`_causalmine_recode_columns_cpp`, vectors, rows, codes, runtime)
 }
 
+tabulated_pc_cpp <- function(tables, options, knowledge, runtime) {
+    .Call(`_causalmine_tabulated_pc_cpp`, tables, options, knowledge, runtime)
+}
+
+gaussian_pc_cpp <- function(model, options, knowledge, runtime) {
+    .Call(`_causalmine_gaussian_pc_cpp`, model, options, knowledge, runtime)
+}
+
+screen_correlations_cpp <- function(cor, runtime) {
+    .Call(`_causalmine_screen_correlations_cpp`, cor, runtime)
+}
+
+screen_columns_cpp <- function(values, unordered, runtime) {
+    .Call(`_causalmine_screen_columns_cpp`, values, unordered, runtime)
+}
+
+rank_correlations_cpp <- function(values, kendall, incomplete, runtime) {
+    .Call(`_causalmine_rank_correlations_cpp`, values, kendall, incomplete, runtime)
+}
+
+dag_class_cpp <- function(dag, knowledge, runtime) {
+    .Call(`_causalmine_dag_class_cpp`, dag, knowledge, runtime)
+}
+
 widest_simd_cpp <- function() {
     .Call(`_causalmine_widest_simd_cpp`)
 }

@@ -36,6 +36,80 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// tabulated_pc_cpp
+Rcpp::List tabulated_pc_cpp(const Rcpp::List& tables, const Rcpp::List& options, const Rcpp::List& knowledge, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_tabulated_pc_cpp(SEXP tablesSEXP, SEXP optionsSEXP, SEXP knowledgeSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tables(tablesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type knowledge(knowledgeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(tabulated_pc_cpp(tables, options, knowledge, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// gaussian_pc_cpp
+Rcpp::List gaussian_pc_cpp(const Rcpp::List& model, const Rcpp::List& options, const Rcpp::List& knowledge, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_gaussian_pc_cpp(SEXP modelSEXP, SEXP optionsSEXP, SEXP knowledgeSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type knowledge(knowledgeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(gaussian_pc_cpp(model, options, knowledge, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// screen_correlations_cpp
+Rcpp::List screen_correlations_cpp(SEXP cor, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_screen_correlations_cpp(SEXP corSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type cor(corSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(screen_correlations_cpp(cor, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// screen_columns_cpp
+Rcpp::List screen_columns_cpp(const Rcpp::List& values, const Rcpp::LogicalVector& unordered, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_screen_columns_cpp(SEXP valuesSEXP, SEXP unorderedSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type unordered(unorderedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(screen_columns_cpp(values, unordered, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// rank_correlations_cpp
+Rcpp::List rank_correlations_cpp(const Rcpp::List& values, bool kendall, bool incomplete, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_rank_correlations_cpp(SEXP valuesSEXP, SEXP kendallSEXP, SEXP incompleteSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< bool >::type kendall(kendallSEXP);
+    Rcpp::traits::input_parameter< bool >::type incomplete(incompleteSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(rank_correlations_cpp(values, kendall, incomplete, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// dag_class_cpp
+Rcpp::List dag_class_cpp(const Rcpp::List& dag, const Rcpp::List& knowledge, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_dag_class_cpp(SEXP dagSEXP, SEXP knowledgeSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type dag(dagSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type knowledge(knowledgeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(dag_class_cpp(dag, knowledge, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // widest_simd_cpp
 int widest_simd_cpp();
 RcppExport SEXP _causalmine_widest_simd_cpp() {
@@ -49,6 +123,12 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_causalmine_survey_columns_cpp", (DL_FUNC) &_causalmine_survey_columns_cpp, 3},
     {"_causalmine_recode_columns_cpp", (DL_FUNC) &_causalmine_recode_columns_cpp, 4},
+    {"_causalmine_tabulated_pc_cpp", (DL_FUNC) &_causalmine_tabulated_pc_cpp, 4},
+    {"_causalmine_gaussian_pc_cpp", (DL_FUNC) &_causalmine_gaussian_pc_cpp, 4},
+    {"_causalmine_screen_correlations_cpp", (DL_FUNC) &_causalmine_screen_correlations_cpp, 2},
+    {"_causalmine_screen_columns_cpp", (DL_FUNC) &_causalmine_screen_columns_cpp, 3},
+    {"_causalmine_rank_correlations_cpp", (DL_FUNC) &_causalmine_rank_correlations_cpp, 4},
+    {"_causalmine_dag_class_cpp", (DL_FUNC) &_causalmine_dag_class_cpp, 3},
     {"_causalmine_widest_simd_cpp", (DL_FUNC) &_causalmine_widest_simd_cpp, 0},
     {NULL, NULL, 0}
 };

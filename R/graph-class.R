@@ -1,0 +1,127 @@
+#' The result of a graph search
+#'
+#' Every search returns an igraph object with the subclass `causal_graph`. It is directed: an arrow
+#' is one arc, and an undirected edge, whose direction the data leave open, is two. Each arc has the
+#' columns of [edge_table()] as attributes, among them `type`. Isolated nodes are kept.
+#'
+#' The graph never has a directed cycle and always obeys the prior knowledge. Where the tests
+#' contradict each other or the knowledge, [graph_conflicts()] lists the place.
+#'
+#' @seealso [edge_table()], [separated_by()], [graph_conflicts()], [summary.causal_graph()],
+#'   [plot.causal_graph()], [compare_graphs()] and [as_amat()].
+#' @examples
+#' graph <- rank_pc(swiss, alpha = 0.05)
+#' graph
+#' igraph::degree(graph, mode = "out")
+#' @name causal_graph
+NULL
+
+# result     from wrap_result(), on the nodes searched_names(variables)
+# variables  a data frame as from screen_columns(); only `name` and `left_out` are needed
+# knowledge  from check_knowledge(), on all the names
+# method     a list of `name`; `rows`; `settings`, a named list of single values; and the sentences
+#            `description` and `assumptions` for summary()
+# gaussian   the `cor`, `n` and `pair_n` of a Gaussian test, in place of marginal p-values
+new_causal_graph <- function(result, variables, knowledge, method, gaussian = NULL) {
+  searched <- searched_names(variables)
+  edges <- mark_edges(result, knowledge_for(knowledge, searched), length(searched))
+  position <- match(searched, variables$name)
+  edges[c("from", "to")] <- list(position[edges$from], position[edges$to])
+  back <- reverse_edges(take(edges, edges$type == "undirected"))
+  arcs <- Map(c, edges, back)
+
+  graph <- arcs_as_igraph(arcs, nrow(variables))
+  igraph::vertex_attr(graph) <- list(name = variables$name)
+  if (length(arcs$from) > 0L) igraph::edge_attr(graph) <- arcs[-(1:2)]
+  search <- c(
+    list(
+      format_version = 1L, method = method, variables = variables, knowledge = knowledge,
+      edge_columns = take(edges[-(1:2)], 0L), gaussian = gaussian
+    ),
+    result[names(result) != "edges"]
+  )
+  igraph::graph_attr(graph) <- list(search = search)
+  class(graph) <- c("causal_graph", class(graph))
+  graph
+}
+
+mark_edges <- function(result, knowledge, count) {
+  found <- result$edges
+  edges <- list(
+    from = found$from, to = found$to, type = c("undirected", "directed")[found$directed + 1L],
+    strength = found$strength, sign = replace(as.integer(sign(found$strength)), !found$has_sign, NA),
+    p_value = found$p_value
+  )
+  if (isTRUE(result$voted)) {
+    edges <- c(edges, found[c("frequency", "forward", "backward")])
+  }
+  edges$assumed <- arc_keys(found, count) %in% arc_keys(knowledge$required, count)
+  edges$conflict <- pair_keys(found, count) %in% pair_keys(result$conflicts, count)
+  edges
+}
+
+reverse_edges <- function(edges) {
+  if (!is.null(edges$forward)) edges[c("forward", "backward")] <- edges[c("backward", "forward")]
+  reverse_arcs(edges)
+}
+
+# What the search recorded. Its nodes are positions in searched_names(search$variables).
+search_record <- function(graph, name = deparse1(substitute(graph))) {
+  search <- if (igraph::is_igraph(graph)) igraph::graph_attr(graph, "search")
+  if (!is.list(search) || is.null(search$format_version)) {
+    reject_argument(name, "the result of a graph search, such as copula_pc()", graph)
+  }
+  if (search$format_version != 1L) {
+    abort("bad_argument", "`", name, "` comes from a newer causalmine. Update the package.")
+  }
+  search
+}
+
+node_names <- function(graph) {
+  names <- igraph::vertex_attr(graph, "name")
+  as.character(if (is.null(names)) seq_len(igraph::vcount(graph)) else names)
+}
+
+# A row per pair that the arcs of an igraph graph join, with `arc`, the number of one of them.
+fold_arcs <- function(graph) {
+  ends <- igraph::as_edgelist(graph, names = FALSE)
+  arcs <- list(from = as.integer(ends[, 1L]), to = as.integer(ends[, 2L]), arc = seq_len(nrow(ends)))
+  count <- igraph::vcount(graph)
+  arcs$directed <- igraph::is_directed(graph) &
+    !arc_keys(reverse_arcs(arcs), count) %in% arc_keys(arcs, count)
+  take(arcs, !duplicated(pair_keys(arcs, count)))
+}
+
+#' The edges of a graph as a table
+#'
+#' @param graph A [causal_graph], the result of a search.
+#' @return A data frame with a row per edge and these columns:
+#' * `from`, `to`: the names of its ends. In an undirected edge `from` is the first by name.
+#' * `type`: `"directed"` or `"undirected"`.
+#' * `strength`: the partial correlation of the two, given the other parents of `to` and those of
+#'   its undirected neighbours that are adjacent to `from`. An undirected edge is tested at both
+#'   ends, and the weaker result is shown. `NA` if there were too few rows for the test.
+#' * `sign`: 1 or -1, or `NA` where an end has unordered categories, for which `strength` is a size.
+#' * `p_value`: of the same test. The search chose the edge on the same data, so this ranks the
+#'   evidence and is no valid test of the edge.
+#' * `frequency`, `forward`, `backward` (only after a vote over posterior draws): the shares of the
+#'   draws with any edge between the two, with `from -> to`, and with `to -> from`.
+#' * `assumed`: whether the edge was `required`.
+#' * `conflict`: whether [graph_conflicts()] lists the edge.
+#' @examples
+#' edge_table(rank_pc(swiss, alpha = 0.05))
+#' @export
+edge_table <- function(graph) {
+  columns <- search_record(graph)$edge_columns
+  names <- node_names(graph)
+  pairs <- fold_arcs(graph)
+  if (length(pairs$arc) > 0L) columns <- take(igraph::edge_attr(graph)[names(columns)], pairs$arc)
+  columns$type <- c("undirected", "directed")[pairs$directed + 1L]
+  edges <- c(pairs[c("from", "to")], columns)
+  rank <- order(order(names, method = "radix"))
+  turn <- !pairs$directed & rank[edges$from] > rank[edges$to]
+  edges <- Map(c, take(edges, !turn), reverse_edges(take(edges, turn)))
+  edges <- take(edges, order(rank[edges$from], rank[edges$to]))
+  edges[c("from", "to")] <- list(names[edges$from], names[edges$to])
+  list2DF(edges)
+}

@@ -1,0 +1,98 @@
+#' The PC algorithm on rank correlations
+#'
+#' Rank PC (Harris and Drton 2013) estimates the correlations of a Gaussian copula as
+#' `2 * sin(pi / 6 * rho)` from Spearman's rho, or as `sin(pi / 2 * tau)` from Kendall's tau-b, and
+#' then searches as [gaussian_pc()] does. It suits continuous columns of any shape. Ties weaken
+#' rank correlations, so for binary and ordinal columns use [copula_pc()].
+#'
+#' Each correlation uses the rows in which both columns are observed, and each test counts on the
+#' fewest rows among its correlations. That is right for values missing completely at random.
+#' Such a matrix need not be positive definite: a test whose own correlations are not is not made,
+#' and the edge stays.
+#'
+#' A constant column, and a column with the same ranks as another, is left out of the search and
+#' comes back as an isolated node.
+#'
+#' @inheritSection gaussian_pc Hubs
+#' @param data A data frame or a matrix of at most 20,000 columns, read as [causalmine-data]
+#'   describes. Columns with three or more unordered categories have no ranks and are an error.
+#' @param method `"spearman"` or `"kendall"`.
+#' @inheritParams gaussian_pc
+#' @return A [causal_graph].
+#' @references Harris N, Drton M (2013). PC algorithm for nonparanormal graphical models. *Journal
+#'   of Machine Learning Research* 14.
+#' @examples
+#' rank_pc(airquality[1:4], alpha = 0.05)
+#' rank_pc(swiss, alpha = 0.05, method = "kendall")
+#' @export
+rank_pc <- function(data, alpha = 0.01, method = c("spearman", "kendall"),
+                    colliders = c("majority", "conservative", "standard"), max_conditioning = Inf,
+                    tiers = NULL, forbidden = NULL, required = NULL,
+                    threads = getOption("causalmine.threads", 2L), ...) {
+  check_dots_empty(...)
+  options <- check_pc_options(alpha, colliders, max_conditioning)
+  method <- check_choice(method, c("spearman", "kendall"))
+  frame <- frame_of_rows(data)
+  knowledge <- check_knowledge(tiers, forbidden, required, names(frame))
+  columns <- drop_empty_rows(reject_identifiers(read_columns(frame, threads)))
+  reject_unordered(columns)
+  variables <- screen_columns(columns, threads)
+  kept <- is.na(variables$left_out)
+  values <- lapply(columns[kept], `[[`, "values")
+  rows <- max(vapply(columns, function(column) length(column$values), 0L))
+  incomplete <- any(variables$observed[kept] < rows)
+  model <- rank_correlations_cpp(values, method == "kendall", incomplete, runtime_options(threads))
+  model$n <- rows
+  about <- describe_rank_pc(method, rows, incomplete)
+  search_gaussian(model, options, variables, knowledge, about, threads)
+}
+
+# A row per case, also where `data` is a table of counts.
+frame_of_rows <- function(data) {
+  table <- as_data_table(data)
+  frame <- table$frame
+  if (ncol(frame) > 20000L || sum(table$weights) * ncol(frame) > 2e8) {
+    abort(
+      "limit", "rank_pc() takes at most 20,000 columns, and tables whose cases fill at most 200 ",
+      "million cells. Use fewer columns."
+    )
+  }
+  if (!is.null(table$weights)) {
+    frame <- list2DF(take(frame, rep(seq_len(nrow(frame)), table$weights)))
+  }
+  if (ncol(frame) == 0L || nrow(frame) < 4L) {
+    abort(
+      "bad_data", "A test of independence needs at least 4 rows and a column, but `data` has ",
+      count_of(nrow(frame), "row"), " and ", count_of(ncol(frame), "column"), "."
+    )
+  }
+  frame
+}
+
+reject_unordered <- function(columns) {
+  unordered <- vapply(columns, function(x) x$type == "unordered" && length(x$levels) > 2L, NA)
+  if (any(unordered)) {
+    abort(
+      "bad_column", "Three or more unordered categories have no ranks, and there are such in ",
+      quote_names(names(columns)[unordered]), ". Use copula_pc(), or give the order with ordered()."
+    )
+  }
+}
+
+describe_rank_pc <- function(method, rows, incomplete) {
+  statistic <- c(spearman = "Spearman's rho", kendall = "Kendall's tau-b")[[method]]
+  list(
+    name = "Rank PC", rows = rows, settings = list(method = method),
+    description = c(
+      paste0(
+        "Latent correlations were estimated by the sine transform of ", statistic, " (Harris and ",
+        "Drton 2013), and conditional independence was tested with Fisher's z test."
+      ),
+      if (incomplete) "Each correlation used the rows in which both variables were observed."
+    ),
+    assumptions = c(
+      "The variables are continuous and follow a Gaussian copula, and the rows are independent.",
+      if (incomplete) "Values are missing completely at random."
+    )
+  )
+}

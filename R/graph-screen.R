@@ -1,0 +1,51 @@
+# Variables that no test can use stay out of a search and come back as isolated nodes.
+
+# A row per column of read_columns(): how it was read, and why it is `left_out` (NA if it is not).
+screen_columns <- function(columns, threads) {
+  field <- function(name) vapply(columns, `[[`, "", name, USE.NAMES = FALSE)
+  values <- lapply(columns, `[[`, "values")
+  levels <- lengths(lapply(columns, `[[`, "levels"), use.names = FALSE)
+  type <- field("type")
+  screen <- screen_columns_cpp(values, type == "unordered" & levels > 2L, runtime_options(threads))
+  variables <- list2DF(list(
+    name = field("name"), type = type, source = field("source"),
+    levels = replace(levels, levels == 0L, NA), observed = screen$observed,
+    notes = vapply(columns, function(x) paste(x$notes, collapse = " "), "", USE.NAMES = FALSE)
+  ))
+  left_out <- leave_out_repeats(variables$name, screen$repeats, screen$observed)
+  constant <- screen$constant == 1L
+  if (any(constant)) {
+    warn(
+      "constant_column", "A column with fewer than two distinct values says nothing about the ",
+      "others. Left out, as isolated nodes: ", quote_names(variables$name[constant], 20L), "."
+    )
+    left_out[constant] <- ifelse(screen$observed[constant] == 0L, "empty", "constant")
+  }
+  variables$left_out <- left_out
+  variables
+}
+
+# Given its repeat a variable is constant, and so independent of everything. The one observed most
+# often stays, and then the first by name, so that column order does not matter.
+leave_out_repeats <- function(names, repeats, observed = integer(length(names))) {
+  original <- rep(NA_integer_, length(names))
+  if (length(repeats$from) == 0L) {
+    return(as.character(original))
+  }
+  priority <- order(order(-observed, names, method = "radix"))
+  from_stays <- priority[repeats$from] < priority[repeats$to]
+  stays <- ifelse(from_stays, repeats$from, repeats$to)
+  goes <- ifelse(from_stays, repeats$to, repeats$from)
+  for (i in order(priority[stays])) {
+    if (is.na(original[stays[i]]) && is.na(original[goes[i]])) original[goes[i]] <- stays[i]
+  }
+  copies <- which(!is.na(original))
+  pairs <- paste0("`", names[copies], "` repeats `", names[original[copies]], "`")
+  inform(
+    "repeated_column", "Of two columns that say the same, one keeps the edges and the repeat is ",
+    "left out, as an isolated node: ", quote_names(pairs, 20L, quote = ""), "."
+  )
+  ifelse(is.na(original), NA_character_, paste0("a repeat of `", names[original], "`"))
+}
+
+searched_names <- function(variables) variables$name[is.na(variables$left_out)]

@@ -1,0 +1,118 @@
+#include "bind_graph.h"
+
+#include <vector>
+
+namespace causalmine {
+namespace {
+
+template <class Vector, class Items, class Field>
+Vector collect(const Items& items, const Field& field) {
+  Vector column(Rcpp::no_init(static_cast<R_xlen_t>(items.size())));
+  std::transform(items.begin(), items.end(), column.begin(), field);
+  return column;
+}
+
+// Nodes count from 1 in R.
+template <class Item>
+Rcpp::IntegerVector nodes_of(const std::vector<Item>& items, int Item::*node) {
+  return collect<Rcpp::IntegerVector>(items, [&](const Item& item) { return item.*node + 1; });
+}
+
+Rcpp::IntegerVector wrap_nodes(const Nodes& nodes) {
+  return collect<Rcpp::IntegerVector>(nodes, [](int node) { return node + 1; });
+}
+
+template <class Items, class Field>
+Rcpp::NumericVector numbers_of(const Items& items, const Field& field) {
+  return collect<Rcpp::NumericVector>(items, [&](const auto& item) {
+    const double value = field(item);
+    return std::isnan(value) ? NA_REAL : value;
+  });
+}
+
+Rcpp::List wrap_edges(const std::vector<Edge>& edges) {
+  using Rcpp::Named;
+  return Rcpp::List::create(
+      Named("from") = nodes_of(edges, &Edge::from), Named("to") = nodes_of(edges, &Edge::to),
+      Named("directed") =
+          collect<Rcpp::LogicalVector>(edges, [](const Edge& e) { return e.directed; }),
+      Named("has_sign") =
+          collect<Rcpp::LogicalVector>(edges, [](const Edge& e) { return e.evidence.has_sign; }),
+      Named("strength") = numbers_of(edges, [](const Edge& e) { return e.evidence.strength; }),
+      Named("p_value") = numbers_of(edges, [](const Edge& e) { return e.evidence.p_value; }),
+      Named("frequency") = numbers_of(edges, [](const Edge& e) { return e.frequency.adjacent; }),
+      Named("forward") = numbers_of(edges, [](const Edge& e) { return e.frequency.forward; }),
+      Named("backward") = numbers_of(edges, [](const Edge& e) { return e.frequency.backward; }));
+}
+
+Rcpp::List wrap_separations(const Separations& separations) {
+  using Rcpp::Named;
+  using Record = Separations::Record;
+  const std::vector<Record>& records = separations.records();
+  return Rcpp::List::create(
+      Named("x") = nodes_of(records, &Record::x), Named("y") = nodes_of(records, &Record::y),
+      Named("p_value") = numbers_of(records, [](const Record& r) { return r.p_value; }),
+      Named("members_end") = collect<Rcpp::IntegerVector>(
+          records, [](const Record& r) { return static_cast<int>(r.members_end); }),
+      Named("members") = wrap_nodes(separations.all_members()));
+}
+
+}  // namespace
+
+PcOptions read_pc_options(const Rcpp::List& options) {
+  return {Rcpp::as<double>(options["alpha"]),
+          static_cast<ColliderRule>(Rcpp::as<int>(options["rule"])),
+          Rcpp::as<int>(options["max_conditioning"])};
+}
+
+std::vector<Arc> read_arcs(const Rcpp::List& arcs) {
+  const Rcpp::IntegerVector from = arcs["from"];
+  const Rcpp::IntegerVector to = arcs["to"];
+  std::vector<Arc> read(from.size());
+  for (R_xlen_t i = 0; i < from.size(); ++i) read[i] = {from[i] - 1, to[i] - 1};
+  return read;
+}
+
+Rcpp::List wrap_arcs(const std::vector<Arc>& arcs) {
+  return Rcpp::List::create(Rcpp::Named("from") = nodes_of(arcs, &Arc::from),
+                            Rcpp::Named("to") = nodes_of(arcs, &Arc::to));
+}
+
+Knowledge read_knowledge(const Rcpp::List& knowledge) {
+  auto tiers = Rcpp::as<std::vector<int>>(knowledge["tiers"]);
+  std::replace(tiers.begin(), tiers.end(), NA_INTEGER, Knowledge::kNoTier);
+  return {tiers, read_arcs(knowledge["forbidden"]), read_arcs(knowledge["required"])};
+}
+
+Rcpp::List wrap_result(const SearchResult& result) {
+  using Rcpp::Named;
+  const auto kind_of = [](const Conflict& conflict) { return static_cast<int>(conflict.kind) + 1; };
+  return Rcpp::List::create(
+      Named("edges") = wrap_edges(result.edges), Named("voted") = result.voted,
+      Named("conflicts") = Rcpp::List::create(
+          Named("from") = nodes_of(result.conflicts, &Conflict::from),
+          Named("to") = nodes_of(result.conflicts, &Conflict::to),
+          Named("kind") = collect<Rcpp::IntegerVector>(result.conflicts, kind_of)),
+      Named("ambiguous") =
+          Rcpp::List::create(Named("left") = nodes_of(result.ambiguous, &Triple::left),
+                             Named("middle") = nodes_of(result.ambiguous, &Triple::middle),
+                             Named("right") = nodes_of(result.ambiguous, &Triple::right)),
+      Named("hubs") = wrap_nodes(result.hubs), Named("order") = wrap_nodes(result.order),
+      Named("separations") = wrap_separations(result.separations),
+      Named("marginal_p_values") =
+          numbers_of(result.marginal_p_values, [](double p_value) { return p_value; }));
+}
+
+NumberColumn view_numbers(SEXP values) {
+  NumberColumn column;
+  column.rows = Rf_xlength(values);
+  // A lazy vector is expanded here, which can fail.
+  Rcpp::unwindProtect([&] {
+    if (TYPEOF(values) == REALSXP) column.reals = REAL_RO(values);
+    if (TYPEOF(values) == INTSXP) column.integers = INTEGER_RO(values);
+    return R_NilValue;
+  });
+  return column;
+}
+
+}  // namespace causalmine

@@ -1,0 +1,26 @@
+// Between R's lists and the graph engine's structs. Call these on R's thread, outside run_job().
+#pragma once
+
+#include "core/graph/search.h"
+#include "core/stats/ranks.h"
+#include "host.h"
+
+namespace causalmine {
+
+// From check_pc_options().
+PcOptions read_pc_options(const Rcpp::List& options);
+
+// From knowledge_for().
+Knowledge read_knowledge(const Rcpp::List& knowledge);
+
+// From a list of `from` and `to`, which count from 1.
+std::vector<Arc> read_arcs(const Rcpp::List& arcs);
+Rcpp::List wrap_arcs(const std::vector<Arc>& arcs);
+
+// For new_causal_graph().
+Rcpp::List wrap_result(const SearchResult& result);
+
+// A view of an integer or double vector, which is not copied.
+NumberColumn view_numbers(SEXP values);
+
+}  // namespace causalmine

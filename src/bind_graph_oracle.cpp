@@ -1,0 +1,50 @@
+// Lets the tests run the PC engine on answers of their own, such as d-separation.
+#include <cstddef>
+#include <vector>
+
+#include "bind_graph.h"
+
+namespace cm = causalmine;
+
+namespace {
+
+class TabulatedTest : public cm::IndependenceTest {
+ public:
+  TabulatedTest(const double* p_values, int nodes) : p_values_(p_values), nodes_(nodes) {}
+
+  int nodes() const override { return nodes_; }
+
+  cm::TestResult test(int x, int y, const cm::Nodes& given, int /*slot*/) override {
+    std::size_t set = 0;
+    for (const int node : given) set |= std::size_t{1} << node;
+    const double p_value = p_values_[(set * nodes_ + y) * nodes_ + x];
+    return {p_value, 1 - p_value};
+  }
+
+ private:
+  const double* p_values_;
+  int nodes_;
+};
+
+}  // namespace
+
+// `tables` holds arrays of p-values by x, y and the bits of the set. Several are put to a vote.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List tabulated_pc_cpp(const Rcpp::List& tables, const Rcpp::List& options,
+                            const Rcpp::List& knowledge, const Rcpp::List& runtime) {
+  const cm::PcOptions settings = cm::read_pc_options(options);
+  const cm::Knowledge known = cm::read_knowledge(knowledge);
+  std::vector<TabulatedTest> tests;
+  tests.reserve(tables.size());
+  for (SEXP table : tables) tests.emplace_back(cm::view_numbers(table).reals, known.nodes());
+  cm::SearchResult result;
+  cm::run_job(runtime, [&](const cm::Context& context) {
+    std::vector<cm::SearchResult> results;
+    results.reserve(tests.size());
+    for (TabulatedTest& test : tests) results.push_back(cm::run_pc(test, settings, known, context));
+    result = results.size() == 1 ? results.front() : cm::vote(results, 0.5, known, context);
+    cm::describe_edges(result, tests.front(), context);
+    cm::add_marginal_p_values(result, tests.front(), context);
+  });
+  return cm::wrap_result(result);
+}

@@ -1,0 +1,95 @@
+#include <vector>
+
+#include "bind_graph.h"
+#include "core/graph/gaussian_test.h"
+#include "core/graph/rank_correlation.h"
+#include "core/graph/screen.h"
+
+namespace cm = causalmine;
+
+namespace {
+
+cm::CorrelationMatrix view_matrix(SEXP matrix) {
+  return {cm::view_numbers(matrix).reals, Rf_nrows(matrix)};
+}
+
+}  // namespace
+
+// `model` is a list of `cor`, `n` and `pair_n`, which may be NULL.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List gaussian_pc_cpp(const Rcpp::List& model, const Rcpp::List& options,
+                           const Rcpp::List& knowledge, const Rcpp::List& runtime) {
+  const cm::GaussianModel gaussian{view_matrix(model["cor"]), Rcpp::as<double>(model["n"]),
+                                   cm::view_numbers(model["pair_n"]).reals};
+  const cm::PcOptions settings = cm::read_pc_options(options);
+  const cm::Knowledge known = cm::read_knowledge(knowledge);
+  cm::SearchResult result;
+  bool indefinite = false;
+  cm::run_job(runtime, [&](const cm::Context& context) {
+    cm::GaussianTest test(gaussian, context);
+    result = cm::run_pc(test, settings, known, context);
+    cm::describe_edges(result, test, context);
+    indefinite = test.met_indefinite();
+  });
+  return Rcpp::List::create(Rcpp::Named("result") = cm::wrap_result(result),
+                            Rcpp::Named("indefinite") = indefinite);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List screen_correlations_cpp(SEXP cor, const Rcpp::List& runtime) {
+  const cm::CorrelationMatrix correlations = view_matrix(cor);
+  cm::MatrixScreen screen;
+  cm::run_job(runtime, [&](const cm::Context& context) {
+    screen = cm::screen_correlations(correlations, context);
+  });
+  std::vector<cm::Arc> faults;
+  if (screen.fault) faults.push_back(*screen.fault);
+  return Rcpp::List::create(Rcpp::Named("fault") = cm::wrap_arcs(faults),
+                            Rcpp::Named("repeats") = cm::wrap_arcs(screen.repeats));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List screen_columns_cpp(const Rcpp::List& values, const Rcpp::LogicalVector& unordered,
+                              const Rcpp::List& runtime) {
+  std::vector<cm::ScreenedColumn> columns(values.size());
+  for (R_xlen_t j = 0; j < values.size(); ++j) {
+    columns[j] = {cm::view_numbers(values[j]), unordered[j] == TRUE};
+  }
+  cm::ColumnScreen screen;
+  cm::run_job(runtime,
+              [&](const cm::Context& context) { screen = cm::screen_columns(columns, context); });
+  return Rcpp::List::create(Rcpp::Named("observed") = screen.observed,
+                            Rcpp::Named("constant") = screen.constant,
+                            Rcpp::Named("repeats") = cm::wrap_arcs(screen.repeats));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List rank_correlations_cpp(const Rcpp::List& values, bool kendall, bool incomplete,
+                                 const Rcpp::List& runtime) {
+  const int count = static_cast<int>(values.size());
+  std::vector<cm::NumberColumn> columns(count);
+  for (int j = 0; j < count; ++j) columns[j] = cm::view_numbers(values[j]);
+  const auto allocate = [&] {
+    return Rcpp::unwindProtect([&] { return Rf_allocMatrix(REALSXP, count, count); });
+  };
+  const Rcpp::RObject cor = allocate();
+  const Rcpp::RObject pair_n = incomplete ? allocate() : R_NilValue;
+  const cm::RankCorrelations target{REAL(cor), incomplete ? REAL(pair_n) : nullptr};
+  cm::run_job(runtime, [&](const cm::Context& context) {
+    const auto method = kendall ? cm::RankMethod::kendall : cm::RankMethod::spearman;
+    cm::correlate_ranks(columns, method, target, context);
+  });
+  return Rcpp::List::create(Rcpp::Named("cor") = cor, Rcpp::Named("pair_n") = pair_n);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List dag_class_cpp(const Rcpp::List& dag, const Rcpp::List& knowledge,
+                         const Rcpp::List& runtime) {
+  const std::vector<cm::Arc> arcs = cm::read_arcs(dag);
+  const cm::Knowledge known = cm::read_knowledge(knowledge);
+  cm::SearchResult result;
+  cm::run_job(runtime, [&](const cm::Context& context) {
+    result = cm::result_from_dag(arcs, known, context);
+  });
+  return cm::wrap_result(result);
+}

@@ -1,0 +1,176 @@
+#include "core/graph/colliders.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace causalmine {
+namespace {
+
+bool holds(const Nodes& nodes, int node) {
+  return std::find(nodes.begin(), nodes.end(), node) != nodes.end();
+}
+
+// The separating sets of a pair that hold one of its common neighbours, and those that do not.
+struct Tally {
+  int with = 0;
+  int without = 0;
+};
+
+// Judges the triples that start at one node.
+class Judge {
+ public:
+  Judge(const PcProblem& problem, const Skeleton& skeleton, int left, int slot)
+      : problem_(problem), skeleton_(skeleton), question_{left, 0, problem.options.alpha, slot} {}
+
+  TripleVerdicts verdicts;
+  Nodes hubs;
+
+  void judge_all(const Pdag& graph) {
+    const int left = question_.x;
+    std::vector<Triple> triples;
+    for (const auto& [middle, first] : graph.neighbours(left)) {
+      if (first == Mark::absent) continue;
+      for (const auto& [right, second] : graph.neighbours(middle)) {
+        if (right <= left || second == Mark::absent || graph.adjacent(left, right)) continue;
+        triples.push_back({left, middle, right});
+      }
+    }
+    std::sort(triples.begin(), triples.end());
+    for (auto next = triples.begin(); next != triples.end();) {
+      problem_.context.checkpoint();
+      question_.y = next->right;
+      middles_.clear();
+      for (; next != triples.end() && next->right == question_.y; ++next) {
+        middles_.push_back(next->middle);
+      }
+      judge_pair();
+    }
+  }
+
+ private:
+  TestResult test(int x, int y, const Nodes& given) const {
+    return problem_.test.test(x, y, given, question_.slot);
+  }
+
+  void judge_pair() {
+    const ColliderRule rule = problem_.options.colliders;
+    tallies_.assign(middles_.size(), {});
+    smallest_.clear();
+    if (rule == ColliderRule::standard) {
+      count(skeleton_.separations.separator(question_.x, question_.y), {});
+    } else {
+      poll(question_.x, question_.y);
+      poll(question_.y, question_.x);
+    }
+    for (std::size_t i = 0; i < middles_.size(); ++i) {
+      const Triple triple{question_.x, middles_[i], question_.y};
+      const auto [with, without] = tallies_[i];
+      if (with == without || (rule == ColliderRule::conservative && with > 0 && without > 0)) {
+        verdicts.ambiguous.push_back(triple);
+      } else if (without > with) {
+        verdicts.colliders.push_back({triple, weigh(triple.middle)});
+      }
+    }
+  }
+
+  // Lets every subset of the possible parents of `end` vote.
+  void poll(int end, int other) {
+    pool_ = skeleton_.possible_parents[end];
+    Nodes unheard;
+    const int most = problem_.test.effort().voting_neighbours;
+    if (static_cast<int>(pool_.size()) > most) {
+      hubs.push_back(end);
+      unheard = keep_nearest(other, most);
+    }
+    const int largest = std::min(static_cast<int>(pool_.size()), problem_.options.max_conditioning);
+    const IndependenceTest::Visitor visit = [&](const Nodes& separator) {
+      count(separator, unheard);
+      return true;
+    };
+    for (int size = 0; size <= largest; ++size) {
+      problem_.test.find_separators(question_, pool_, size, problem_.context, visit);
+    }
+  }
+
+  // Cuts the pool to the common neighbours and the nodes most dependent on `other`. Nodes that tie
+  // at the cut all go. Returns the common neighbours that went.
+  Nodes keep_nearest(int other, int most) {
+    std::vector<std::pair<double, int>> ranked;
+    for (const int node : pool_) {
+      const double bonus = holds(middles_, node) ? 2 : 0;
+      ranked.emplace_back(bonus + comparable_size(test(node, other, {}).strength), node);
+    }
+    std::sort(ranked.rbegin(), ranked.rend());
+    pool_.clear();
+    Nodes unheard;
+    for (const auto& [nearness, node] : ranked) {
+      if (nearness > ranked[most].first) {
+        pool_.push_back(node);
+      } else if (holds(middles_, node)) {
+        unheard.push_back(node);
+      }
+    }
+    return unheard;
+  }
+
+  void count(const Nodes& separator, const Nodes& unheard) {
+    for (std::size_t i = 0; i < middles_.size(); ++i) {
+      if (holds(unheard, middles_[i])) continue;
+      ++(holds(separator, middles_[i]) ? tallies_[i].with : tallies_[i].without);
+    }
+    if (!smallest_.empty() && separator.size() < smallest_[0].size()) smallest_.clear();
+    if (smallest_.empty() || separator.size() == smallest_[0].size())
+      smallest_.push_back(separator);
+  }
+
+  // Conditioning on a true collider joins the pair again. The weight is the least dependence that
+  // it leaves when added to one of the smallest separating sets.
+  double weigh(int middle) const {
+    const Knowledge& knowledge = problem_.knowledge;
+    if (knowledge.forbidden(middle, question_.x) && knowledge.forbidden(middle, question_.y))
+      return 1;
+    double weight = 1;
+    for (Nodes given : smallest_) {
+      if (!holds(given, middle)) given.push_back(middle);
+      weight = std::min(weight, comparable_size(test(question_.x, question_.y, given).strength));
+    }
+    return weight;
+  }
+
+  const PcProblem& problem_;
+  const Skeleton& skeleton_;
+  Question question_;
+  Nodes middles_;
+  Nodes pool_;
+  std::vector<Tally> tallies_;
+  std::vector<Nodes> smallest_;
+};
+
+template <class T>
+void append(std::vector<T>& all, const std::vector<T>& more) {
+  all.insert(all.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+TripleVerdicts judge_triples(const PcProblem& problem, const Pdag& graph, Skeleton& skeleton) {
+  std::vector<TripleVerdicts> by_node(graph.nodes());
+  std::vector<Nodes> hubs(graph.nodes());
+  problem.begin_phase("Finding colliders", by_node.size());
+  problem.context.parallel_for(by_node.size(), [&](std::size_t left, int slot) {
+    Judge judge(problem, skeleton, static_cast<int>(left), slot);
+    judge.judge_all(graph);
+    by_node[left] = std::move(judge.verdicts);
+    hubs[left] = std::move(judge.hubs);
+    problem.advance();
+  });
+  TripleVerdicts all;
+  for (int node = 0; node < graph.nodes(); ++node) {
+    append(all.colliders, by_node[node].colliders);
+    append(all.ambiguous, by_node[node].ambiguous);
+    append(skeleton.hubs, hubs[node]);
+  }
+  return all;
+}
+
+}  // namespace causalmine

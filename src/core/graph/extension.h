@@ -1,0 +1,25 @@
+// Whether a partially directed graph extends to a DAG (Dor and Tarsi 1992).
+#pragma once
+
+#include <vector>
+
+#include "core/graph/result.h"
+
+namespace causalmine {
+
+// A finished graph, by node. Each list is sorted.
+struct Family {
+  Nodes parents;
+  Nodes children;
+  Nodes siblings;
+
+  bool touches(int node) const;
+};
+
+std::vector<Family> list_families(int nodes, const std::vector<Edge>& edges);
+
+// An order of the nodes that keeps every arrow, and directs the other edges without making a new
+// collider. Empty if there is none.
+Nodes find_causal_order(int nodes, const std::vector<Edge>& edges, const Context& context);
+
+}  // namespace causalmine

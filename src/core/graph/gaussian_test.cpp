@@ -1,0 +1,125 @@
+#include "core/graph/gaussian_test.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/stats/distributions.h"
+
+namespace causalmine {
+namespace {
+
+constexpr double kRowsLost = 3;
+// The bound costs the cube of this.
+constexpr std::size_t kLargestBoundedPool = 128;
+
+// Given any subset of a pool, the pair's covariance matrix M lies between `least`, given the whole
+// pool, and `most`, given nothing. For any scale s, sqrt(M.xx M.yy) <= (s M.xx + M.yy / s) / 2, so
+// the correlation exceeds `critical` wherever a linear function tr(A M) is positive. Its minimum
+// between the two matrices is tr(A least) plus the negative eigenvalue of A (most - least).
+bool stays_above(const PairCovariance& least, const PairCovariance& most, double critical) {
+  const double sign = least.xy < 0 ? -1 : 1;
+  const PairCovariance gap{most.xx - least.xx, most.xy - least.xy, most.yy - least.yy};
+  const double determinant =
+      (critical * critical - 1) / 4 * std::max(0.0, gap.xx * gap.yy - gap.xy * gap.xy);
+  const double tightest = std::sqrt(least.yy / least.xx);
+  for (const double scale : {tightest, std::sqrt(tightest), 1.0}) {
+    const auto linear = [&](const PairCovariance& m) {
+      return sign * m.xy - critical * (scale * m.xx + m.yy / scale) / 2;
+    };
+    const double half_trace = linear(gap) / 2;
+    const double eigenvalue = half_trace - std::sqrt(half_trace * half_trace - determinant);
+    if (linear(least) + eigenvalue > kSingular) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+double GaussianTest::fewest_rows(int x, int y, const Nodes& given) const {
+  if (model_.pair_rows == nullptr) return model_.rows;
+  const CorrelationMatrix rows{model_.pair_rows, nodes()};
+  double fewest = rows.of(x)[y];
+  for (auto member = given.begin(); member != given.end(); ++member) {
+    const double* with_member = rows.of(*member);
+    fewest = std::min({fewest, with_member[x], with_member[y]});
+    for (auto other = given.begin(); other != member; ++other) {
+      fewest = std::min(fewest, with_member[*other]);
+    }
+  }
+  return fewest;
+}
+
+double GaussianTest::critical_correlation(double alpha, double degrees, int slot) {
+  if (degrees <= 0) return 1;
+  Scratch& last = scratch_[slot];
+  if (alpha != last.alpha || degrees != last.degrees) {
+    last.alpha = alpha;
+    last.degrees = degrees;
+    last.critical = std::tanh(-normal_quantile(alpha / 2) / std::sqrt(degrees));
+  }
+  return last.critical;
+}
+
+TestResult GaussianTest::test(int x, int y, const Nodes& given, int slot) {
+  const double degrees = fewest_rows(x, y, given) - static_cast<double>(given.size()) - kRowsLost;
+  if (degrees <= 0) return {};
+  const auto left = scratch_[slot].scan.condition(model_.correlations, x, y, given);
+  if (!left) return {};
+  const double partial = std::clamp(left->xy / std::sqrt(left->xx * left->yy), -1.0, 1.0);
+  return {normal_two_sided_p(std::sqrt(degrees) * std::atanh(partial)), partial};
+}
+
+void GaussianTest::find_dependents(int x, double alpha, int slot, Nodes& dependents) {
+  const double degrees = model_.rows - kRowsLost;
+  if (model_.pair_rows != nullptr || degrees <= 0) {
+    IndependenceTest::find_dependents(x, alpha, slot, dependents);
+    return;
+  }
+  const double critical = critical_correlation(alpha, degrees, slot);
+  const double* with_x = model_.correlations.of(x);
+  for (int y = x + 1, count = nodes(); y < count; ++y) {
+    if (std::fabs(with_x[y]) > critical) dependents.push_back(y);
+  }
+}
+
+void GaussianTest::find_separators(const Question& question, const Nodes& pool, int size,
+                                   const Context& context, const Visitor& visit) {
+  if (model_.rows - size - kRowsLost <= 0) return;
+  // Looking at every pair of a large pool would cost more than the sets of one do.
+  double rows = fewest_rows(question.x, question.y, size > 1 ? pool : Nodes());
+  if (model_.pair_rows != nullptr && size == 1) {
+    const CorrelationMatrix counts{model_.pair_rows, nodes()};
+    for (const int node : pool) {
+      rows = std::min({rows, counts.of(question.x)[node], counts.of(question.y)[node]});
+    }
+  }
+  const ScanRequest request{
+      model_.correlations, question.x, question.y, size,
+      critical_correlation(question.alpha, rows - size - kRowsLost, question.slot)};
+  PartialScan& scan = scratch_[question.slot].scan;
+  if (model_.pair_rows == nullptr) {
+    scan.find_weak_sets(request, pool, context, visit);
+    return;
+  }
+  // The scan allowed for the fewest rows of any set, so each find needs its own test.
+  scan.find_weak_sets(request, pool, context, [&](const Nodes& given) {
+    return !separates(question, given) || visit(given);
+  });
+}
+
+bool GaussianTest::never_separates(const Question& question, const Nodes& pool) {
+  if (pool.size() > kLargestBoundedPool) return false;
+  const auto [x, y, alpha, slot] = question;
+  const double degrees = fewest_rows(x, y, pool) - static_cast<double>(pool.size()) - kRowsLost;
+  if (degrees <= 0) return false;
+  const auto least = scratch_[slot].scan.condition(model_.correlations, x, y, pool);
+  return least && stays_above(*least, {1, model_.correlations.of(x)[y], 1},
+                              critical_correlation(alpha, degrees, slot));
+}
+
+bool GaussianTest::met_indefinite() const {
+  return std::any_of(scratch_.begin(), scratch_.end(),
+                     [](const Scratch& scratch) { return scratch.scan.met_indefinite(); });
+}
+
+}  // namespace causalmine

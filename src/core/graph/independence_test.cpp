@@ -1,0 +1,33 @@
+#include "core/graph/independence_test.h"
+
+#include <numeric>
+
+namespace causalmine {
+
+void IndependenceTest::find_dependents(int x, double alpha, int slot, Nodes& dependents) {
+  const Nodes nothing;
+  const int count = nodes();
+  for (int y = x + 1; y < count; ++y) {
+    if (!separates({x, y, alpha, slot}, nothing)) dependents.push_back(y);
+  }
+}
+
+void IndependenceTest::find_separators(const Question& question, const Nodes& pool, int size,
+                                       const Context& context, const Visitor& visit) {
+  const int spare = static_cast<int>(pool.size()) - size;
+  if (spare < 0) return;
+  std::vector<int> positions(size);
+  std::iota(positions.begin(), positions.end(), 0);
+  Nodes given(size);
+  while (true) {
+    context.checkpoint();
+    for (int i = 0; i < size; ++i) given[i] = pool[positions[i]];
+    if (separates(question, given) && !visit(given)) return;
+    int movable = size - 1;
+    while (movable >= 0 && positions[movable] == spare + movable) --movable;
+    if (movable < 0) return;
+    std::iota(positions.begin() + movable, positions.end(), positions[movable] + 1);
+  }
+}
+
+}  // namespace causalmine

@@ -1,0 +1,83 @@
+// Partial correlations of one pair given many sets. Sets that share a start share its elimination,
+// and the last member of a set runs across vector lanes.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "core/graph/independence_test.h"
+
+namespace causalmine {
+
+// A variable with less of its variance left than this is a function of the others.
+inline constexpr double kSingular = 1e-10;
+
+// A view of a symmetric matrix.
+struct CorrelationMatrix {
+  const double* values = nullptr;
+  int nodes = 0;
+
+  const double* of(int node) const { return values + static_cast<std::size_t>(node) * nodes; }
+};
+
+struct PairCovariance {
+  double xx = 1;
+  double xy = 0;
+  double yy = 1;
+};
+
+struct ScanRequest {
+  CorrelationMatrix correlations;
+  int x = 0;
+  int y = 0;
+  int size = 0;
+  // The largest partial correlation, in size, that counts as weak.
+  double critical = 0;
+};
+
+// Scratch space for one thread.
+class PartialScan {
+ public:
+  // What is left of x and y given a set; nothing if the correlations are not positive definite.
+  // A visitor of find_weak_sets() may call this.
+  std::optional<PairCovariance> condition(const CorrelationMatrix& correlations, int x, int y,
+                                          const Nodes& given);
+
+  // Visits, in lexicographic order, the subsets of `pool` that leave a weak partial correlation.
+  void find_weak_sets(const ScanRequest& request, const Nodes& pool, const Context& context,
+                      const IndependenceTest::Visitor& visit);
+
+  bool met_indefinite() const { return least_determinant_ < -kSingular * 100; }
+
+ private:
+  // Covariances given the members chosen so far. The arrays run over the pool.
+  struct Layer {
+    PairCovariance pair;
+    double* with_x = nullptr;
+    double* with_y = nullptr;
+    double* variance = nullptr;
+    // With the member chosen next, which is at `position` in the pool.
+    double* with_pivot = nullptr;
+    double inverse_pivot = 0;
+    int position = 0;
+  };
+
+  void scan_single_nodes(const ScanRequest& request, const Nodes& pool,
+                         const IndependenceTest::Visitor& visit);
+  void prepare_layers(const ScanRequest& request, const Nodes& pool);
+  bool is_usable(double variance);
+  template <class Lanes>
+  bool eliminate(const ScanRequest& request, const Nodes& pool, int depth);
+  template <class Lanes>
+  bool finish_sets(const ScanRequest& request, const Nodes& pool,
+                   const IndependenceTest::Visitor& visit);
+
+  std::vector<double> factor_;
+  std::vector<double> store_;
+  std::vector<Layer> layers_;
+  Nodes chosen_;
+  double least_determinant_ = 0;
+};
+
+}  // namespace causalmine

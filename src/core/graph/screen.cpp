@@ -1,0 +1,131 @@
+#include "core/graph/screen.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace causalmine {
+namespace {
+
+// Columns that are missing in different rows must share this many for their agreement to count.
+constexpr int kFewestSharedRows = 20;
+constexpr double kRounding = 1e-7;
+// Columns of the matrix whose mirror cells share cache lines.
+constexpr int kStripe = 16;
+
+int compare(double a, double b) { return static_cast<int>(a > b) - static_cast<int>(a < b); }
+
+// Whether the steps between successive points agree in the two columns.
+class StepCheck {
+ public:
+  explicit StepCheck(bool unordered) : unordered_(unordered) {}
+
+  bool accepts(const std::pair<double, double>& from, const std::pair<double, double>& to) {
+    const int first = compare(to.first, from.first);
+    const int second = compare(to.second, from.second);
+    if (first == 0 || second == 0) return first == second;
+    if (direction_ == 0) direction_ = first * second;
+    return unordered_ || direction_ == first * second;
+  }
+  bool has_moved() const { return direction_ != 0; }
+
+ private:
+  bool unordered_;
+  int direction_ = 0;
+};
+
+using Points = std::vector<std::pair<double, double>>;
+
+// `observed` holds the two columns' counts of observed rows, the smaller first.
+bool repeat_each_other(const ScreenedColumn& a, const ScreenedColumn& b,
+                       const std::pair<int, int>& observed, Points& points) {
+  StepCheck steps(a.unordered || b.unordered);
+  points.clear();
+  // Nearly every pair fails in its first few rows, before anything is sorted.
+  for (std::size_t row = 0; row < a.values.rows; ++row) {
+    const std::pair point(a.values[row], b.values[row]);
+    if (std::isnan(point.first) || std::isnan(point.second)) continue;
+    if (!points.empty() && !steps.accepts(points.back(), point)) return false;
+    points.push_back(point);
+  }
+  const int shared = static_cast<int>(points.size());
+  const bool enough = shared >= kFewestSharedRows && 2 * shared >= observed.first;
+  if (!steps.has_moved() || (shared < observed.second && !enough)) return false;
+  for (int column = 0; column < 2; ++column) {
+    std::sort(points.begin(), points.end());
+    for (int i = 1; i < shared; ++i) {
+      if (!steps.accepts(points[i - 1], points[i])) return false;
+    }
+    for (auto& point : points) std::swap(point.first, point.second);
+  }
+  return true;
+}
+
+std::vector<Arc> join(const std::vector<std::vector<Arc>>& lists) {
+  std::vector<Arc> all;
+  for (const std::vector<Arc>& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
+}  // namespace
+
+ColumnScreen screen_columns(const std::vector<ScreenedColumn>& columns, const Context& context) {
+  const int count = static_cast<int>(columns.size());
+  ColumnScreen screen{std::vector<int>(count), std::vector<int>(count), {}};
+  context.parallel_for(count, [&](std::size_t j, int) {
+    const NumberColumn column = columns[j].values;
+    std::size_t row = 0;
+    while (row < column.rows && std::isnan(column[row])) ++row;
+    const double first = row < column.rows ? column[row] : 0;
+    int observed = 0;
+    int same = 0;
+    for (; row < column.rows; ++row) {
+      observed += static_cast<int>(!std::isnan(column[row]));
+      same += static_cast<int>(column[row] == first);
+    }
+    screen.observed[j] = observed;
+    screen.constant[j] = static_cast<int>(same == observed);
+  });
+  std::vector<std::vector<Arc>> repeats(count);
+  context.parallel_for(count, [&](std::size_t task, int) {
+    const int a = static_cast<int>(task);
+    Points points;
+    for (int b = a + 1; b < count && screen.constant[a] == 0; ++b) {
+      context.checkpoint();
+      if (screen.constant[b] == 0 &&
+          repeat_each_other(columns[a], columns[b],
+                            std::minmax(screen.observed[a], screen.observed[b]), points)) {
+        repeats[a].push_back({a, b});
+      }
+    }
+  });
+  screen.repeats = join(repeats);
+  return screen;
+}
+
+MatrixScreen screen_correlations(const CorrelationMatrix& correlations, const Context& context) {
+  const int nodes = correlations.nodes;
+  const int stripes = (nodes + kStripe - 1) / kStripe;
+  std::vector<std::vector<Arc>> faults(stripes);
+  std::vector<std::vector<Arc>> repeats(stripes);
+  context.parallel_for(stripes, [&](std::size_t stripe, int) {
+    const int first = static_cast<int>(stripe) * kStripe;
+    for (int b = first; b < nodes; ++b) {
+      for (int a = first; a < std::min(first + kStripe, b + 1); ++a) {
+        const double value = correlations.of(b)[a];
+        const bool mirrored = std::fabs(value - correlations.of(a)[b]) <= kRounding;
+        if (mirrored && a != b && std::fabs(value) < 1 - kSingular) continue;
+        if (!mirrored || std::fabs((a == b ? value : std::fabs(value)) - 1) > kRounding) {
+          faults[stripe].push_back({a, b});
+          return;
+        }
+        if (a != b) repeats[stripe].push_back({a, b});
+      }
+    }
+  });
+  const std::vector<Arc> all_faults = join(faults);
+  if (!all_faults.empty()) return {all_faults.front(), {}};
+  return {std::nullopt, join(repeats)};
+}
+
+}  // namespace causalmine

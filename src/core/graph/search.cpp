@@ -1,0 +1,118 @@
+#include "core/graph/search.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/graph/colliders.h"
+#include "core/graph/extension.h"
+
+namespace causalmine {
+namespace {
+
+// A variable that named arrows make an effect of both ends never entered their conditioning sets.
+// If it separates them, the data see a chain where knowledge sees a collider. Tiers are exempt:
+// a pair is never tested given a later variable.
+void report_ruled_out_separators(const PcProblem& problem, Pdag& graph) {
+  const Knowledge& knowledge = problem.knowledge;
+  if (knowledge.empty() || problem.options.max_conditioning == 0) return;
+  for (int effect = 0; effect < graph.nodes(); ++effect) {
+    Nodes causes;
+    for (const auto& [node, mark] : graph.neighbours(effect)) {
+      if (mark == Mark::in && !knowledge.later(effect, node)) causes.push_back(node);
+    }
+    for (const int x : causes) {
+      problem.context.checkpoint();
+      for (const int y : causes) {
+        if (x >= y || !graph.adjacent(x, y)) continue;
+        if (!problem.test.separates({x, y, problem.options.alpha, 0}, {effect})) continue;
+        graph.report(ConflictKind::ruled_out_separator, {x, y});
+      }
+    }
+  }
+}
+
+TestResult test_at_end(IndependenceTest& test, const std::vector<Family>& families, const Arc& arc,
+                       int slot) {
+  const Family& head = families[arc.to];
+  Nodes given;
+  for (const int parent : head.parents) {
+    if (parent != arc.from) given.push_back(parent);
+  }
+  for (const int sibling : head.siblings) {
+    if (families[arc.from].touches(sibling)) given.push_back(sibling);
+  }
+  return test.test(arc.from, arc.to, given, slot);
+}
+
+}  // namespace
+
+SearchResult run_pc(IndependenceTest& test, const PcOptions& options, const Knowledge& knowledge,
+                    const Context& context) {
+  const PcProblem problem{test, options, knowledge, context};
+  Skeleton skeleton = find_skeleton(problem);
+  Pdag graph(skeleton.pairs, knowledge, context);
+  for (const auto& [kind, from, to] : skeleton.conflicts) graph.report(kind, {from, to});
+  graph.apply_knowledge(
+      [&](const Arc& arc) { return comparable_size(test.test(arc.from, arc.to, {}, 0).strength); });
+  report_ruled_out_separators(problem, graph);
+  TripleVerdicts verdicts = judge_triples(problem, graph, skeleton);
+  orient(graph, verdicts);
+
+  SearchResult result = graph.result();
+  result.ambiguous = std::move(verdicts.ambiguous);
+  result.separations = std::move(skeleton.separations);
+  result.hubs = std::move(skeleton.hubs);
+  sort_uniquely(result.hubs);
+  return result;
+}
+
+SearchResult result_from_dag(const std::vector<Arc>& dag, const Knowledge& knowledge,
+                             const Context& context) {
+  std::vector<Arc> pairs;
+  std::vector<Nodes> parents(knowledge.nodes());
+  for (const auto& [from, to] : dag) {
+    pairs.push_back({std::min(from, to), std::max(from, to)});
+    parents[to].push_back(from);
+  }
+  std::sort(pairs.begin(), pairs.end());
+  Pdag graph(pairs, knowledge, context);
+  graph.apply_knowledge([](const Arc&) { return 1.0; });
+  TripleVerdicts verdicts;
+  for (int middle = 0; middle < graph.nodes(); ++middle) {
+    context.checkpoint();
+    for (const int left : parents[middle]) {
+      for (const int right : parents[middle]) {
+        if (left >= right || graph.adjacent(left, right)) continue;
+        verdicts.colliders.push_back({{left, middle, right}});
+      }
+    }
+  }
+  orient(graph, verdicts);
+  return graph.result();
+}
+
+void describe_edges(SearchResult& result, IndependenceTest& test, const Context& context) {
+  const std::vector<Family> families = list_families(result.nodes, result.edges);
+  context.parallel_for(result.edges.size(), [&](std::size_t index, int slot) {
+    Edge& edge = result.edges[index];
+    edge.evidence = test_at_end(test, families, {edge.from, edge.to}, slot);
+    if (edge.directed) return;
+    const TestResult other = test_at_end(test, families, {edge.to, edge.from}, slot);
+    if (!edge.evidence.made() || std::fabs(other.strength) < std::fabs(edge.evidence.strength)) {
+      edge.evidence = other;
+    }
+  });
+}
+
+void add_marginal_p_values(SearchResult& result, IndependenceTest& test, const Context& context) {
+  const std::size_t nodes = result.nodes;
+  result.marginal_p_values.resize(nodes * (nodes - 1) / 2);
+  context.parallel_for(nodes, [&](std::size_t x, int slot) {
+    double* next = result.marginal_p_values.data() + x * (2 * nodes - x - 1) / 2;
+    for (std::size_t y = x + 1; y < nodes; ++y) {
+      *next++ = test.test(static_cast<int>(x), static_cast<int>(y), {}, slot).p_value;
+    }
+  });
+}
+
+}  // namespace causalmine

@@ -1,0 +1,36 @@
+// The adjacency search of PC-stable (Colombo and Maathuis 2014).
+#pragma once
+
+#include <vector>
+
+#include "core/graph/search.h"
+
+namespace causalmine {
+
+struct PcProblem {
+  IndependenceTest& test;
+  const PcOptions& options;
+  const Knowledge& knowledge;
+  const Context& context;
+
+  void begin_phase(const char* phase, std::size_t steps) const {
+    if (options.report_progress) context.begin_phase(phase, steps);
+  }
+  void advance(std::size_t steps = 1) const {
+    if (options.report_progress) context.advance(steps);
+  }
+};
+
+struct Skeleton {
+  // Sorted, with from < to. Includes the pairs that knowledge keeps apart but no set separates.
+  std::vector<Arc> pairs;
+  // Per node, the neighbours that knowledge allows as its parents, sorted.
+  std::vector<Nodes> possible_parents;
+  Separations separations;
+  std::vector<Conflict> conflicts;
+  Nodes hubs;
+};
+
+Skeleton find_skeleton(const PcProblem& problem);
+
+}  // namespace causalmine
