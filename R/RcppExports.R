@@ -33,6 +33,30 @@ dag_class_cpp <- function(dag, knowledge, runtime) {
     .Call(`_causalmine_dag_class_cpp`, dag, knowledge, runtime)
 }
 
+search_rules_cpp <- function(coded, settings, every_candidate, runtime) {
+    .Call(`_causalmine_search_rules_cpp`, coded, settings, every_candidate, runtime)
+}
+
+rule_cohort_cpp <- function(coded, settings, rule, runtime) {
+    .Call(`_causalmine_rule_cohort_cpp`, coded, settings, rule, runtime)
+}
+
+triple_causes_cpp <- function(coded, settings, runtime) {
+    .Call(`_causalmine_triple_causes_cpp`, coded, settings, runtime)
+}
+
+keyed_shuffle_cpp <- function(values, key) {
+    .Call(`_causalmine_keyed_shuffle_cpp`, values, key)
+}
+
+choose_bins_cpp <- function(columns, weights, breaks, bins, runtime) {
+    .Call(`_causalmine_choose_bins_cpp`, columns, weights, breaks, bins, runtime)
+}
+
+pack_codes_cpp <- function(columns, lowest, levels, runtime) {
+    .Call(`_causalmine_pack_codes_cpp`, columns, lowest, levels, runtime)
+}
+
 widest_simd_cpp <- function() {
     .Call(`_causalmine_widest_simd_cpp`)
 }

@@ -110,6 +110,82 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// search_rules_cpp
+Rcpp::List search_rules_cpp(const Rcpp::List& coded, const Rcpp::List& settings, bool every_candidate, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_search_rules_cpp(SEXP codedSEXP, SEXP settingsSEXP, SEXP every_candidateSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type coded(codedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< bool >::type every_candidate(every_candidateSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(search_rules_cpp(coded, settings, every_candidate, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// rule_cohort_cpp
+Rcpp::List rule_cohort_cpp(const Rcpp::List& coded, const Rcpp::List& settings, const Rcpp::List& rule, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_rule_cohort_cpp(SEXP codedSEXP, SEXP settingsSEXP, SEXP ruleSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type coded(codedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rule(ruleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(rule_cohort_cpp(coded, settings, rule, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// triple_causes_cpp
+Rcpp::List triple_causes_cpp(const Rcpp::List& coded, const Rcpp::List& settings, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_triple_causes_cpp(SEXP codedSEXP, SEXP settingsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type coded(codedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(triple_causes_cpp(coded, settings, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// keyed_shuffle_cpp
+std::vector<int> keyed_shuffle_cpp(std::vector<int> values, double key);
+RcppExport SEXP _causalmine_keyed_shuffle_cpp(SEXP valuesSEXP, SEXP keySEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< std::vector<int> >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< double >::type key(keySEXP);
+    rcpp_result_gen = Rcpp::wrap(keyed_shuffle_cpp(values, key));
+    return rcpp_result_gen;
+END_RCPP
+}
+// choose_bins_cpp
+Rcpp::List choose_bins_cpp(const Rcpp::List& columns, SEXP weights, const Rcpp::List& breaks, int bins, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_choose_bins_cpp(SEXP columnsSEXP, SEXP weightsSEXP, SEXP breaksSEXP, SEXP binsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type breaks(breaksSEXP);
+    Rcpp::traits::input_parameter< int >::type bins(binsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(choose_bins_cpp(columns, weights, breaks, bins, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// pack_codes_cpp
+Rcpp::List pack_codes_cpp(const Rcpp::List& columns, const Rcpp::List& lowest, const std::vector<int>& levels, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_pack_codes_cpp(SEXP columnsSEXP, SEXP lowestSEXP, SEXP levelsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type lowest(lowestSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type levels(levelsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(pack_codes_cpp(columns, lowest, levels, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // widest_simd_cpp
 int widest_simd_cpp();
 RcppExport SEXP _causalmine_widest_simd_cpp() {
@@ -129,6 +205,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_causalmine_screen_columns_cpp", (DL_FUNC) &_causalmine_screen_columns_cpp, 3},
     {"_causalmine_rank_correlations_cpp", (DL_FUNC) &_causalmine_rank_correlations_cpp, 4},
     {"_causalmine_dag_class_cpp", (DL_FUNC) &_causalmine_dag_class_cpp, 3},
+    {"_causalmine_search_rules_cpp", (DL_FUNC) &_causalmine_search_rules_cpp, 4},
+    {"_causalmine_rule_cohort_cpp", (DL_FUNC) &_causalmine_rule_cohort_cpp, 4},
+    {"_causalmine_triple_causes_cpp", (DL_FUNC) &_causalmine_triple_causes_cpp, 3},
+    {"_causalmine_keyed_shuffle_cpp", (DL_FUNC) &_causalmine_keyed_shuffle_cpp, 2},
+    {"_causalmine_choose_bins_cpp", (DL_FUNC) &_causalmine_choose_bins_cpp, 5},
+    {"_causalmine_pack_codes_cpp", (DL_FUNC) &_causalmine_pack_codes_cpp, 4},
     {"_causalmine_widest_simd_cpp", (DL_FUNC) &_causalmine_widest_simd_cpp, 0},
     {NULL, NULL, 0}
 };

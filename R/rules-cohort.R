@@ -1,0 +1,150 @@
+# One rule's cohort: its controls, its matched rows, and its test.
+
+# In the order of Role in src/core/rules/search.h.
+role_table <- matrix(ncol = 2L, byrow = TRUE, dimnames = list(NULL, c("matching", "reason")), c(
+  "exact", "predicts the outcome",
+  "bands and risk score", "predicts the outcome and the exposure",
+  "risk score", "predicts the outcome",
+  "bands", "predicts the exposure, and weakly the outcome",
+  "none", "is part of the rule",
+  "none", "says the same as a variable of the rule",
+  "none", "says the same as a control",
+  "none", "is kept out by `controls` or `never_control`",
+  "none", "comes after the exposure in `tiers`",
+  "none", "shows no sign of confounding the rule",
+  "none", "is exclusive: it nearly never or nearly only occurs with the exposure",
+  "none", "predicts the outcome only weakly, and would thin the strata"
+))
+
+no_items <- list(variable = integer(), value = integer())
+
+build_cohort <- function(search, coded, rule, threads) {
+  rule <- utils::modifyList(list(reference = no_items, run = -1L), rule)
+  rule_cohort_cpp(coded, search$settings, rule, runtime_options(threads))
+}
+
+choose_rule <- function(rules, rule) {
+  if (nrow(rules) == 0L) {
+    abort("bad_argument", "`rules` has no rows. Pick one of car_candidates(), or use car_test().")
+  }
+  if (is.character(rule) && length(rule) == 1L && as_utf8(rule) %in% rules$lhs) {
+    rule <- match(as_utf8(rule), rules$lhs)
+  }
+  if (!is_number(rule) || !rule %in% seq_len(nrow(rules))) {
+    reject_argument("rule", paste("the `lhs` of a rule, or a row number up to", nrow(rules)), rule)
+  }
+  rules[rule, ]
+}
+
+cohort_of_row <- function(rules, rule, threads) {
+  search <- search_of(rules)
+  row <- choose_rule(rules, rule)
+  place <- index_rules(row)
+  index <- search$index
+  parts <- sum(index$length[seq_len(place - 1L)]) + seq_len(index$length[place])
+  question <- list(
+    items = lapply(index$items, `[`, parts), outcome = index$outcome[place],
+    reference = if (is.null(index$reference)) no_items else index$reference,
+    run = if (is.na(index$run[place])) -1L else index$run[place]
+  )
+  coded <- recode_study(search, threads)
+  cohort <- build_cohort(search, coded, question, threads)
+  c(cohort, list(search = search, coded = coded, outcome = question$outcome, rule = row))
+}
+
+#' The controls and the matched rows of a rule
+#'
+#' @export
+car_controls <- function(rules, rule = 1, threads = getOption("causalmine.threads", 2L)) {
+  describe_controls(cohort_of_row(rules, rule, threads))
+}
+
+describe_controls <- function(cohort) {
+  variables <- cohort$coded$variables
+  roles <- cohort$search$study$roles
+  name <- names(variables)[cohort$controls$variable]
+  matching <- unname(role_table[cohort$role, "matching"])
+  reason <- unname(role_table[cohort$role, "reason"])
+  role <- roles[match(name, roles$name), ]
+  reason[matching != "none" & role$control >= control_uses[["always"]]] <- "was asked for"
+  reason[role$late] <- "comes after the outcome in `tiers`"
+  reason[name %in% cohort$search$about$copies] <- "is a copy of the outcome"
+  reason[cohort$must_be_observed] <- paste0(reason, "; rows that lack it are left out")[cohort$must_be_observed]
+  value <- as.character(unlist(Map(
+    function(variable, value) c(NA, values_of(variable))[value + 1L],
+    variables[cohort$controls$variable], cohort$controls$value
+  )))
+  empty <- setdiff(roles$name, names(variables))
+  controls <- data.frame(
+    variable = c(name, empty), value = c(value, rep(NA, length(empty))),
+    used = c(matching != "none", logical(length(empty))),
+    matching = c(matching, rep("none", length(empty))),
+    reason = c(reason, rep("has no observed value", length(empty)))
+  )
+  if (cohort$search$settings$method == "stratified") controls$value <- NULL
+  `row.names<-`(controls[order(!controls$used), ], NULL)
+}
+
+#' @rdname car_controls
+#' @export
+car_matches <- function(rules, rule = 1, threads = getOption("causalmine.threads", 2L)) {
+  cohort <- cohort_of_row(rules, rule, threads)
+  matches <- list_matches(cohort)
+  data <- cohort$search$study$data
+  matches$.row <- cohort$coded$rows[matches$.row]
+  taken <- intersect(names(matches), names(data))
+  if (length(taken) > 0L) {
+    abort("bad_column", "car_matches() adds ", quote_names(taken), ". Rename that in `data`.")
+  }
+  list2DF(c(matches, data[matches$.row, , drop = FALSE]), length(matches$.row))
+}
+
+# `.row` counts the rows in use.
+list_matches <- function(cohort) {
+  weights <- cohort$coded$weights
+  if (is.null(weights)) weights <- rep(1, length(cohort$arm))
+  rows <- which(cohort$stratum > 0L)
+  is_case <- cohort$coded$outcome == as.raw(cohort$outcome)
+  matches <- if (cohort$search$settings$method == "paired") {
+    pair_rows(keyed_shuffle_cpp(rows, cohort$search$settings$key), is_case, weights, cohort)
+  } else {
+    list(.row = rows, .weight = weights[rows])
+  }
+  stratum <- cohort$stratum[matches$.row]
+  c(matches, list(
+    .stratum = match(stratum, unique(stratum)), .exposed = cohort$arm[matches$.row] == 1L,
+    .case = is_case[matches$.row]
+  ))
+}
+
+# The search drew how many pairs of each kind a stratum has. Within a stratum, arm and outcome the
+# rows are interchangeable, so each kind takes the next of the shuffled `rows`.
+pair_rows <- function(rows, is_case, weights, cohort) {
+  sizes <- do.call(rbind, cohort$pairs)
+  cells <- 2L * ncol(sizes)
+  first_pair <- cumsum(sizes) - as.vector(sizes)
+  # For one arm: at which pair each row comes into use.
+  line_up <- function(arm, kind_is_case) {
+    own <- rows[cohort$arm[rows] == arm]
+    own <- own[order(2L * cohort$stratum[own] - is_case[own])]
+    cell_size <- sum_by(2L * cohort$stratum[own] - is_case[own], cells, weights[own])
+    earlier <- (outer(1:4, 1:4, ">") & outer(kind_is_case, kind_is_case, "==")) %*% sizes
+    start <- (cumsum(cell_size) - cell_size)[2L * col(sizes) - kind_is_case] + as.vector(earlier)
+    row_start <- cumsum(weights[own]) - weights[own]
+    kinds <- which(sizes > 0)[order(start[sizes > 0])]
+    kind <- c(NA, kinds)[findInterval(row_start, start[kinds]) + 1L]
+    offset <- row_start - start[kind]
+    list(
+      rows = own, row_start = row_start, shift = start - first_pair,
+      changes = (first_pair[kind] + offset)[which(offset < sizes[kind])]
+    )
+  }
+  arms <- list(line_up(1L, c(TRUE, TRUE, FALSE, FALSE)), line_up(0L, c(TRUE, FALSE, TRUE, FALSE)))
+  changes <- sort(unique(c(first_pair[sizes > 0], arms[[1L]]$changes, arms[[2L]]$changes)))
+  kind <- findInterval(changes, first_pair)
+  members <- lapply(arms, function(arm) arm$rows[findInterval(changes + arm$shift[kind], arm$row_start)])
+  list(
+    .row = as.vector(do.call(rbind, members)), .pair = rep(seq_along(changes), each = 2L),
+    .weight = rep(diff(c(changes, sum(sizes))), each = 2L)
+  )
+}

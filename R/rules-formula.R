@@ -1,0 +1,89 @@
+# The formula of a search for rules. terms() is not used: it takes time and memory quadratic in the
+# number of columns, and interactions and intercepts mean nothing here.
+
+# Returns `outcome` and `predictors`, two lists of expressions named by their labels, from the
+# column `names` alone. A dot stands for every column but the outcome's and those in `reserved`.
+read_rule_formula <- function(formula, names, reserved = character()) {
+  if (!inherits(formula, "formula") || length(formula) != 3L) {
+    reject_argument("formula", "a formula with an outcome, such as `y ~ .`", formula)
+  }
+  outcome <- label_terms(list(formula[[2L]]), names)
+  dot <- setdiff(names, c(as_utf8(all.vars(formula[[2L]])), reserved))
+  predictors <- expand_terms(formula[[3L]], names, stats::setNames(lapply(dot, as_symbol), dot))
+  predictors <- predictors[names(predictors) != names(outcome)]
+  if (length(predictors) == 0L) {
+    abort("bad_argument", "`formula` names no predictor. Add columns to `data` or to the formula.")
+  }
+  list(outcome = outcome, predictors = predictors)
+}
+
+# The bytes are kept as they are, since as.name() would mangle them outside a UTF-8 locale.
+as_symbol <- function(name) as.name(`Encoding<-`(name, "unknown"))
+
+is_call_to <- function(term, operators) {
+  is.call(term) && is.name(term[[1L]]) && as.character(term[[1L]]) %in% operators
+}
+
+expand_terms <- function(sum, names, dot) {
+  # A long sum nests to the left, too deeply for recursion.
+  operands <- list()
+  while (is_call_to(sum, c("+", "-")) && length(sum) == 3L) {
+    operands[[length(operands) + 1L]] <- list(term = sum[[3L]], added = is_call_to(sum, "+"))
+    sum <- sum[[2L]]
+  }
+  operands <- c(list(list(term = sum, added = TRUE)), rev(operands))
+  expanded <- lapply(operands, function(operand) expand_term(operand$term, names, dot))
+  added <- rep(vapply(operands, `[[`, NA, "added"), lengths(expanded))
+  terms <- do.call(c, expanded)
+  terms[added & !duplicated(names(terms), fromLast = TRUE)]
+}
+
+expand_term <- function(term, names, dot) {
+  if (identical(term, quote(.))) {
+    return(dot)
+  }
+  if (is.numeric(term) || identical(term, quote(-1))) {
+    return(list())
+  }
+  if (is_call_to(term, "(")) {
+    return(expand_terms(term[[2L]], names, dot))
+  }
+  if (is_call_to(term, c(":", "*", "^", "/", "|", "%in%", "-", "+"))) {
+    abort(
+      "bad_argument", "`formula` takes only columns joined by + and -, not `", deparse1(term),
+      "`. Combinations are found without being named; wrap arithmetic in I()."
+    )
+  }
+  label_terms(list(term), names)
+}
+
+label_terms <- function(terms, names) {
+  plain <- vapply(terms, is.name, NA)
+  labels <- as_utf8(vapply(terms, function(x) if (is.name(x)) as.character(x) else deparse1(x), ""))
+  check_columns_exist(labels[plain], names, "formula")
+  stats::setNames(terms, labels)
+}
+
+check_columns_exist <- function(wanted, names, argument) {
+  unknown <- setdiff(wanted, names)
+  if (length(unknown) > 0L) {
+    abort(
+      "bad_argument", "`", argument, "` names ", quote_names(unknown),
+      ", which `data` does not have. Check the spelling."
+    )
+  }
+}
+
+# The frame, with a new column for each term that is not a column already.
+add_computed_terms <- function(frame, terms, environment) {
+  for (label in names(terms)[!vapply(terms, is.name, NA)]) {
+    values <- tryCatch(eval(terms[[label]], frame, environment), error = function(error) {
+      abort("bad_argument", "`", label, "` in `formula` failed: ", conditionMessage(error))
+    })
+    if (NROW(values) != nrow(frame)) {
+      abort("bad_argument", "`", label, "` in `formula` must give one value for each row of `data`.")
+    }
+    frame[[label]] <- values
+  }
+  frame
+}

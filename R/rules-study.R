@@ -1,0 +1,123 @@
+# A study is all that a search needs, and all that a result keeps to repeat any part of it:
+#   data, weights  the plain data frame with any computed terms, and its row counts or NULL
+#   outcome        the name of a column
+#   roles          a row for each variable: name, exposure (may it be a cause?), control and tier
+#   breaks, bins   how to cut numbers, unless `binnings` has that done already
+
+# As ControlUse in src/core/rules/table.h.
+control_uses <- c(never = 0L, if_needed = 1L, always = 2L, exactly = 3L)
+
+# `weights` is the unevaluated argument, and `design` holds the other arguments of car().
+new_study <- function(formula, data, weights, design) {
+  table <- as_data_table(data)
+  frame <- table$frame
+  terms <- read_rule_formula(formula, names(frame), as_utf8(all.vars(weights$expression)))
+  weights <- read_weights(evaluate_weights(weights, frame), nrow(frame))
+  if (!is.null(table$weights)) {
+    if (!is.null(weights)) {
+      abort("bad_argument", "A table's cells are its weights already. Drop `weights`.")
+    }
+    weights <- table$weights
+  }
+  frame <- add_computed_terms(frame, c(terms$outcome, terms$predictors), environment(formula))
+  c(list(data = frame, weights = weights), plan_study(terms, names(frame), design))
+}
+
+# The part of a study that needs only the names of the columns.
+plan_study <- function(terms, names, design) {
+  names <- union(names, c(names(terms$outcome), names(terms$predictors)))
+  list(
+    outcome = names(terms$outcome), roles = assign_roles(terms, names, design),
+    breaks = check_breaks(design$breaks, names),
+    bins = if (!is.null(design$bins)) check_count(design$bins, 2L, 100L, name = "bins")
+  )
+}
+
+# As in lm(), the columns come first. Anything else is left to R, which knows where it came from.
+evaluate_weights <- function(weights, frame) {
+  expression <- weights$expression
+  tryCatch(
+    if (any(as_utf8(all.vars(expression)) %in% names(frame)) && !is_call_to(expression, "$")) {
+      eval(expression, frame, weights$environment)
+    } else {
+      weights$value()
+    },
+    error = function(error) abort("bad_weights", "`weights` failed: ", conditionMessage(error))
+  )
+}
+
+check_column_names <- function(x, names, argument) {
+  if (is.null(x)) {
+    return(NULL)
+  }
+  if (!is.character(x) || anyNA(x)) {
+    reject_argument(argument, "a character vector of column names", x)
+  }
+  x <- as_utf8(unique(x))
+  check_columns_exist(x, names, argument)
+  x
+}
+
+assign_roles <- function(terms, names, design) {
+  fixed <- check_column_names(design$controls, names, "controls")
+  always <- check_column_names(design$always_control, names, "always_control")
+  never <- check_column_names(design$never_control, names, "never_control")
+  outcome <- names(terms$outcome)
+  contested <- intersect(c(fixed, always), c(never, outcome))
+  if (length(contested) > 0L) {
+    abort(
+      "bad_argument", quote_names(contested), " cannot be a control, being the outcome or in ",
+      "`never_control`. Take it out of `controls` and `always_control`."
+    )
+  }
+  # The core breaks ties by position, so the order must not be the data's.
+  name <- sort(unique(c(names(terms$predictors), fixed, always)), method = "radix")
+  control <- rep(control_uses[[if (is.null(fixed)) "if_needed" else "never"]], length(name))
+  control[name %in% always] <- control_uses[["always"]]
+  control[name %in% fixed] <- control_uses[["exactly"]]
+  control[name %in% never] <- control_uses[["never"]]
+
+  tier <- tiers_of_terms(design$tiers, c(terms$outcome, terms$predictors), names)
+  late <- (tier[name] > tier[[outcome]]) %in% TRUE
+  if (any(late & name %in% c(fixed, always))) {
+    abort(
+      "bad_argument", quote_names(intersect(name[late], c(fixed, always))), " cannot be a control, ",
+      "since `tiers` puts it after the outcome."
+    )
+  }
+  control[late] <- control_uses[["never"]]
+  list2DF(list(
+    name = name, exposure = name %in% names(terms$predictors) & !late, control = control,
+    tier = replace(unname(tier[name]), is.na(tier[name]), 0L), late = late
+  ))
+}
+
+# By name. A computed term that has no tier of its own takes the latest of its columns'.
+tiers_of_terms <- function(tiers, terms, names) {
+  if (is.null(tiers)) {
+    return(stats::setNames(rep(NA_integer_, length(names)), names))
+  }
+  tier <- stats::setNames(check_tiers(tiers, names), names)
+  for (label in names(terms)[is.na(tier[names(terms)])]) {
+    of_columns <- stats::na.omit(tier[as_utf8(all.vars(terms[[label]]))])
+    if (length(of_columns) > 0L) tier[[label]] <- max(of_columns)
+  }
+  tier
+}
+
+check_breaks <- function(breaks, names) {
+  if (length(breaks) == 0L) {
+    return(list())
+  }
+  if (!is.list(breaks) || is.null(names(breaks))) {
+    reject_argument("breaks", "a named list, such as `list(age = c(30, 50))`", breaks)
+  }
+  names(breaks) <- as_utf8(names(breaks))
+  check_columns_exist(names(breaks), names, "breaks")
+  Map(function(edges, name) {
+    if (is.factor(edges) || !is.numeric(unclass(edges)) || anyNA(edges) || !length(edges) %in% 1:1000) {
+      reject_argument(paste0("breaks$", name), "1 to 1000 numbers or dates, none missing", edges)
+    }
+    sort(unique(as.double(edges)))
+  }, breaks, names(breaks))
+}

@@ -1,0 +1,51 @@
+// Odds ratios and their tests, for one 2 x 2 table or for one in each stratum.
+#pragma once
+
+#include <limits>
+#include <vector>
+
+namespace causalmine {
+
+inline constexpr double kNotAvailable = std::numeric_limits<double>::quiet_NaN();
+
+struct Arm {
+  double cases = 0, others = 0;
+
+  void add(bool is_case, double weight) { (is_case ? cases : others) += weight; }
+  double size() const { return cases + others; }
+  Arm operator+(const Arm& arm) const { return {cases + arm.cases, others + arm.others}; }
+  Arm operator-(const Arm& arm) const { return {cases - arm.cases, others - arm.others}; }
+};
+
+struct TwoByTwo {
+  Arm exposed, unexposed;
+};
+
+struct Estimate {
+  double odds_ratio = kNotAvailable, low = kNotAvailable, high = kNotAvailable;
+  double p_value = kNotAvailable;  // Two-sided.
+  double best_p_value = 1;         // The least that these margins allow.
+  double rows = 0, exposed = 0;    // In the cohort.
+
+  // The same cohort, with cases and others swapped.
+  Estimate mirrored() const {
+    return {1 / odds_ratio, 1 / high, 1 / low, p_value, best_p_value, rows, exposed};
+  }
+  bool raises(double level) const { return odds_ratio > 1 && p_value <= level; }
+};
+
+// The paper's two intervals, in which a count of zero becomes one. `z` is the normal quantile.
+Estimate crude_estimate(const TwoByTwo& table, double z);
+Estimate paired_estimate(double only_exposed_is_case, double only_unexposed_is_case, double z);
+
+// The Mantel-Haenszel estimate with the Robins-Breslow-Greenland interval, or Sato's where the
+// estimate is 0 or infinite. The test has a continuity correction, and is exact in sparse strata.
+Estimate mantel_haenszel(const std::vector<TwoByTwo>& strata, double z);
+
+// A normal statistic, positive if the common odds ratio is greater in `first` than in `second`.
+double compare_odds_ratios(const std::vector<TwoByTwo>& first, const std::vector<TwoByTwo>& second);
+
+// Benjamini-Hochberg, for the p-values given and as many more of 1 as make `tests`.
+std::vector<double> adjust_p_values(const std::vector<double>& p_values, double tests);
+
+}  // namespace causalmine

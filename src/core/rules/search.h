@@ -1,0 +1,144 @@
+// What a search for rules is asked, and what it gives back.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <optional>
+#include <vector>
+
+#include "core/rules/items.h"
+#include "core/rules/lattice.h"
+#include "core/rules/odds_ratio.h"
+#include "core/stats/distributions.h"
+
+namespace causalmine {
+
+struct SearchOptions {
+  WalkOptions walk;
+  double alpha = 0.05;
+  std::uint64_t key = 0;
+
+  double z() const { return -normal_quantile(alpha / 2); }
+};
+
+// A candidate for which a cohort was built.
+struct Finding {
+  int length = 1;
+  std::size_t pattern = 0;
+  int outcome = 0;
+  Estimate estimate;
+  double p_adjusted = kNotAvailable;
+  std::vector<int> blockers;  // If it is untestable, the variables it was matched on.
+  int run = 0;                // Of the paired method, the one that gave the estimate.
+};
+
+struct Search {
+  std::vector<Level> levels;
+  std::vector<Finding> findings;
+};
+
+// One rule, frequent or not. If `reference` has items, only rows with all of them are unexposed.
+struct Question {
+  std::vector<Item> exposure, reference;
+  int outcome = 0;
+  int run = -1;  // Of the paired method, the one whose pairs are wanted; -1 for the deciding one.
+
+  std::vector<int> variables() const {
+    std::vector<int> variables;
+    variables.reserve(exposure.size());
+    for (const Item& item : exposure) variables.push_back(item.variable);
+    return variables;
+  }
+};
+
+// How a rule's cohort treats a variable, or one of its values. R/rules-cohort.R words these.
+enum class Role : std::uint8_t {
+  exact,
+  coarse_and_score,
+  score,
+  coarse,
+  own,
+  twin,
+  twin_of_control,
+  barred,
+  later,
+  irrelevant,
+  exclusive,
+  no_room,
+};
+
+// Why a variable is no control of a rule on the variables `own`, whatever the data say.
+inline std::optional<Role> role_by_design(const Table& table, int variable,
+                                          const std::vector<int>& own) {
+  if (std::find(own.begin(), own.end(), variable) != own.end()) return Role::own;
+  if (table.variables[variable].control == ControlUse::never) return Role::barred;
+  if (!table.variables[variable].may_control(earliest_tier(table, own))) return Role::later;
+  return std::nullopt;
+}
+
+struct Control {
+  Item item;  // The value is -1 for a whole variable.
+  Role role = Role::exact;
+  bool must_be_observed = false;
+};
+
+inline std::vector<int> matched_variables(const std::vector<Control>& controls) {
+  std::vector<int> variables;
+  for (const Control& control : controls) {
+    const bool listed = !variables.empty() && variables.back() == control.item.variable;
+    if (control.role <= Role::coarse && !listed) variables.push_back(control.item.variable);
+  }
+  return variables;
+}
+
+// One stratum's pairs, by the outcomes of the exposed and the unexposed member.
+struct Pairs {
+  double both = 0, only_exposed = 0, only_unexposed = 0, neither = 0;
+};
+
+struct Cohort {
+  Estimate estimate;
+  Reason reason = Reason::not_significant;
+  std::vector<Control> controls;
+  Bits exposed, compared;                     // `compared` holds both arms before matching.
+  std::vector<std::uint32_t> stratum_of_row;  // 0 where a row has no match.
+  std::vector<Pairs> pairs;                   // By stratum, for the paired method.
+};
+
+// Fills in `exposed`, and narrows `eligible` to the two arms.
+inline Cohort open_cohort(const Items& items, const Question& question, Bits eligible) {
+  const auto rows_with_all = [&](const std::vector<Item>& pattern) {
+    Bits rows = eligible;
+    for (const Item& item : pattern) intersect(rows, items.rows_with(item));
+    return rows;
+  };
+  Cohort cohort;
+  cohort.exposed = rows_with_all(question.exposure);
+  cohort.compared = rows_with_all(question.reference);
+  for (std::size_t word = 0; word < eligible.size(); ++word) {
+    cohort.compared[word] |= cohort.exposed[word];
+  }
+  return cohort;
+}
+
+// A pattern against all other rows, from the counts of both by class.
+inline TwoByTwo crude_table(const std::vector<double>& totals, const double* counts, int outcome) {
+  const auto arm = [&](const double* of_class) {
+    const double size = std::accumulate(of_class, of_class + totals.size(), 0.0);
+    return Arm{of_class[outcome], size - of_class[outcome]};
+  };
+  return {arm(counts), arm(totals.data()) - arm(counts)};
+}
+
+inline Reason judge_estimate(const Estimate& estimate, double alpha) {
+  if (estimate.rows == 0) return Reason::no_overlap;
+  if (estimate.best_p_value > alpha) return Reason::too_few_matches;
+  return estimate.raises(alpha) ? Reason::causal : Reason::not_significant;
+}
+
+inline bool is_untestable(Reason reason) {
+  return reason == Reason::no_overlap || reason == Reason::too_few_matches;
+}
+
+}  // namespace causalmine

@@ -1,0 +1,43 @@
+// Forward and backward selection of blocks of columns, on a quadratic log-likelihood.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "core/runtime/context.h"
+
+namespace causalmine {
+
+// A symmetric matrix, of which the lower triangle is kept.
+class Triangle {
+ public:
+  explicit Triangle(std::size_t size = 0) : size_(size), cells_(size * (size + 1) / 2) {}
+
+  std::size_t size() const { return size_; }
+  double* row(std::size_t i) { return &cells_[i * (i + 1) / 2]; }
+  double& operator()(std::size_t i, std::size_t j) { return i < j ? row(j)[i] : row(i)[j]; }
+  std::vector<double>& cells() { return cells_; }
+
+ private:
+  std::size_t size_;
+  std::vector<double> cells_;
+};
+
+struct Block {
+  std::size_t first = 0, size = 0;
+  bool in = false;
+  bool fixed = false;       // It neither enters nor leaves.
+  bool only_helps = false;  // It stays only while a block that needs it is in.
+  double log_level = 0;     // It enters below this p-value, and leaves above twice that.
+  std::vector<int> needs;   // Blocks that must be in while it is.
+  double statistic = 0;     // Chi-square, given the other blocks that are in.
+  double log_p = 0;
+};
+
+// `system` holds the information matrix A, and in one more row the vector b, so that the columns S
+// that are in have the coefficients solve(A[S, S], b[S]). Returns those, with 0 for the rest.
+// No block enters that would take the columns past `most_columns`.
+std::vector<double> select_blocks(Triangle& system, std::vector<Block>& blocks,
+                                  std::size_t most_columns, const Context& context);
+
+}  // namespace causalmine

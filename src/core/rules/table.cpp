@@ -1,0 +1,205 @@
+#include "core/rules/table.h"
+
+#include <algorithm>
+#include <map>
+#include <type_traits>
+
+#include "core/random/stream.h"
+#include "core/rules/key_index.h"
+#include "core/rules/radix_sort.h"
+#include "core/runtime/pack.h"
+
+namespace causalmine {
+namespace {
+
+constexpr std::size_t kBlockRows = 2048;
+
+// The sum of a random 128-bit number for each cell. Among 2^31 rows, two distinct ones share a
+// fingerprint with a chance below 10^-20.
+struct Fingerprint {
+  std::uint64_t high = 0, low = 0;
+  bool operator==(const Fingerprint& other) const { return high == other.high && low == other.low; }
+};
+
+struct FingerprintHash {
+  std::uint64_t operator()(const Fingerprint& print) const { return print.low; }
+};
+
+std::vector<Fingerprint> random_numbers(std::size_t column, int levels) {
+  Stream stream(0, {column});
+  std::vector<Fingerprint> numbers(levels + 1);
+  for (Fingerprint& number : numbers) number = {stream.bits(), stream.bits()};
+  return numbers;
+}
+
+std::vector<Fingerprint> fingerprint_rows(const Input& input, const Context& context) {
+  std::vector<Codes> columns{{input.outcome, false}};
+  std::vector<std::vector<Fingerprint>> numbers{random_numbers(0, input.classes)};
+  for (std::size_t v = 0; v < input.columns.size(); ++v) {
+    columns.push_back(input.columns[v]);
+    numbers.push_back(random_numbers(v + 1, input.variables[v].levels()));
+  }
+  std::vector<Fingerprint> prints(input.rows);
+  context.parallel_for((input.rows + kBlockRows - 1) / kBlockRows, [&](std::size_t block, int) {
+    using Pair = Pack<std::uint64_t, 16>;
+    const std::size_t end = std::min(input.rows, (block + 1) * kBlockRows);
+    Fingerprint* sums = prints.data();
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+      const Fingerprint* number = numbers[column].data();
+      columns[column].visit([=](const auto* codes) {
+        for (std::size_t row = block * kBlockRows; row < end; ++row) {
+          (Pair::load(&sums[row].high) + Pair::load(&number[codes[row]].high))
+              .store(&sums[row].high);
+        }
+      });
+    }
+  });
+  return prints;
+}
+
+struct Distinct {
+  std::uint64_t hash;
+  double weight;
+  std::uint32_t source, id;
+};
+
+std::vector<Distinct> distinct_rows(const Input& input, std::vector<std::uint32_t>* id_of_input,
+                                    const Context& context) {
+  constexpr std::size_t kLookAhead = 16;
+  const std::vector<Fingerprint> prints = fingerprint_rows(input, context);
+  KeyIndex<Fingerprint, FingerprintHash> index(input.rows);
+  std::vector<Distinct> distinct;
+  distinct.reserve(input.rows);
+  for (std::size_t row = 0; row < input.rows; ++row) {
+    if (row % kBlockRows == 0) context.checkpoint();
+    if (row + kLookAhead < input.rows) index.prefetch(prints[row + kLookAhead]);
+    const std::uint32_t id = index.insert(prints[row]);
+    if (id == distinct.size()) {
+      distinct.push_back({prints[row].high, 0, static_cast<std::uint32_t>(row), id});
+    }
+    distinct[id].weight += input.weights == nullptr ? 1 : input.weights[row];
+    if (id_of_input != nullptr) id_of_input->push_back(id);
+  }
+  return distinct;
+}
+
+// By class, weight and hash.
+void sort_canonically(std::vector<Distinct>& rows, const Input& input, const Context& context) {
+  const auto group = [&](const Distinct& row) {
+    return (static_cast<std::uint64_t>(input.outcome[row.source]) << 54) +
+           static_cast<std::uint64_t>(row.weight);
+  };
+  const auto hash = [](const Distinct& row) { return row.hash; };
+  std::vector<Distinct> spare(rows.size());
+  radix_sort(rows.data(), spare.data(), rows.size(), group, context);
+  for (std::size_t begin = 0, end = 0; begin < rows.size(); begin = end) {
+    while (end < rows.size() && group(rows[end]) == group(rows[begin])) ++end;
+    radix_sort(&rows[begin], spare.data(), end - begin, hash, context);
+  }
+}
+
+}  // namespace
+
+Table::Table(const Input& input, const Context& context, std::vector<std::uint32_t>* row_of_input)
+    : classes(input.classes), variables(input.variables), class_total(input.classes) {
+  context.begin_phase("Reading the rows", variables.size());
+  std::vector<std::uint32_t> source;
+  {
+    std::vector<Distinct> distinct = distinct_rows(input, row_of_input, context);
+    sort_canonically(distinct, input, context);
+    rows = distinct.size();
+    source.reserve(rows);
+    outcome.reserve(rows);
+    weight.reserve(rows);
+    for (const Distinct& row : distinct) {
+      source.push_back(row.source);
+      outcome.push_back(input.outcome[row.source] - 1);
+      weight.push_back(row.weight);
+      class_total[outcome.back()] += row.weight;
+      total += row.weight;
+    }
+    if (row_of_input != nullptr) {
+      std::vector<std::uint32_t> row_of_id(rows);
+      for (std::uint32_t row = 0; row < rows; ++row) row_of_id[distinct[row].id] = row;
+      for (std::uint32_t& id : *row_of_input) id = row_of_id[id];
+    }
+  }
+  gather(input, source, context);
+}
+
+void Table::gather(const Input& input, const std::vector<std::uint32_t>& source,
+                   const Context& context) {
+  columns_.resize(variables.size());
+  level_total.resize(variables.size());
+  std::vector<std::uint64_t> partition(variables.size());
+  context.parallel_for(variables.size(), [&](std::size_t v, int) {
+    input.columns[v].visit([&](const auto* from) {
+      using Code = std::remove_const_t<std::remove_pointer_t<decltype(from)>>;
+      columns_[v].resize((rows * sizeof(Code) + 1) / 2);
+      auto* to = reinterpret_cast<Code*>(columns_[v].data());
+      const std::size_t count = rows;
+      const std::uint32_t* origin = source.data();
+      for (std::size_t row = 0; row < count; ++row) to[row] = from[origin[row]];
+
+      // A hash of each level's rows, and of those a sum, which the levels' names do not enter.
+      std::vector<Pack<std::uint64_t, 16>> sums(variables[v].levels() + 1);
+      for (std::size_t row = 0; row < count; ++row) {
+        const std::uint64_t pair[] = {mix_bits(row + 1),
+                                      static_cast<std::uint64_t>(std::int64_t(weight[row]))};
+        sums[to[row]] += Pack<std::uint64_t, 16>::load(pair);
+      }
+      for (const auto& sum : sums) {
+        if (!level_total[v].empty()) partition[v] += mix_bits(sum[0]);
+        level_total[v].push_back(static_cast<double>(sum[1]));
+      }
+    });
+    context.advance();
+  });
+  std::map<std::uint64_t, int> first;
+  for (int v = 0; v < size(); ++v) twin.push_back(first.emplace(partition[v], v).first->second);
+}
+
+bool Table::fixes_outcome(int variable) const {
+  std::vector<int> class_of_level(variables[variable].levels() + 1, -1);
+  bool fixes = true;
+  codes(variable).visit([&](const auto* levels) {
+    for (std::size_t row = 0; fixes && row < rows; ++row) {
+      int& known = class_of_level[levels[row]];
+      if (known < 0) known = outcome[row];
+      fixes = levels[row] == 0 || known == outcome[row];
+    }
+  });
+  // A column that is observed in one class only says nothing within its levels.
+  const auto differs = [&](int known) { return known != class_of_level[1]; };
+  return fixes && std::any_of(class_of_level.begin() + 1, class_of_level.end(), differs);
+}
+
+Leaks set_aside_copies(Table& table) {
+  // Levels with fewer rows than this are pure by chance.
+  constexpr double kLeastRowsPerLevel = 5;
+  Leaks leaks;
+  for (int v = 0; v < table.size() && table.size() > 1; ++v) {
+    Variable& variable = table.variables[v];
+    const double observed = table.total - table.level_total[v][0];
+    if (observed < kLeastRowsPerLevel * variable.levels() || !table.fixes_outcome(v)) continue;
+    if (variable.levels() == table.classes) {
+      variable.exposure = false;
+      variable.control = ControlUse::never;
+      leaks.copies.push_back(v);
+    } else if (variable.control != ControlUse::never) {
+      leaks.determinants.push_back(v);
+    }
+  }
+  return leaks;
+}
+
+int earliest_tier(const Table& table, const std::vector<int>& variables) {
+  int earliest = 0;
+  for (const int variable : variables) {
+    const int tier = table.variables[variable].tier;
+    if (tier != 0 && (earliest == 0 || tier < earliest)) earliest = tier;
+  }
+  return earliest;
+}
+
+}  // namespace causalmine
