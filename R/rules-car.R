@@ -17,10 +17,8 @@ car <- function(formula, data, method = c("stratified", "paired"), min_support =
     controls = controls, always_control = always_control, never_control = never_control,
     tiers = tiers, breaks = breaks, bins = bins
   )
-  weighting <- list(
-    expression = substitute(weights), environment = parent.frame(), value = function() weights
-  )
-  study <- new_study(formula, data, weighting, design)
+  weighting <- capture_weights(substitute(weights), parent.frame(), weights)
+  study <- make_study(formula, data, weighting, design, threads)
   settings$key <- if (settings$method == "paired") draw_key() else 0
   coded <- code_study(study, threads)
   found <- search_rules_cpp(coded, settings, FALSE, runtime_options(threads))

@@ -7,7 +7,15 @@
 # As ControlUse in src/core/rules/table.h.
 control_uses <- c(never = 0L, if_needed = 1L, always = 2L, exactly = 3L)
 
-# `weights` is the unevaluated argument, and `design` holds the other arguments of car().
+# `weights` comes from capture_weights(), and `design` holds the other arguments of car().
+make_study <- function(formula, data, weights, design, threads) {
+  new_study(formula, data, weights, design)
+}
+
+capture_weights <- function(expression, environment, value) {
+  list(expression = expression, environment = environment, value = function() value)
+}
+
 new_study <- function(formula, data, weights, design) {
   table <- as_data_table(data)
   frame <- table$frame
