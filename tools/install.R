@@ -26,7 +26,7 @@ install_binaries <- function(packages) {
   if (length(offered) > 0L) {
     message("Installing with apt-get: ", toString(offered))
     system2(
-      "apt-get", c("install", "-y", "-qq", "--no-install-recommends", offered),
+      "apt-get", c("install", "-y", "-qq", "--no-install-recommends", "--no-remove", offered),
       stdout = FALSE, env = "DEBIAN_FRONTEND=noninteractive"
     )
   }
