@@ -9,6 +9,9 @@ control_uses <- c(never = 0L, if_needed = 1L, always = 2L, exactly = 3L)
 
 # `weights` comes from capture_weights(), and `design` holds the other arguments of car().
 make_study <- function(formula, data, weights, design, threads) {
+  if (inherits(data, "tbl_lazy")) {
+    return(new_database_study(formula, data, weights, design, threads))
+  }
   new_study(formula, data, weights, design)
 }
 
