@@ -33,6 +33,10 @@ dag_class_cpp <- function(dag, knowledge, runtime) {
     .Call(`_causalmine_dag_class_cpp`, dag, knowledge, runtime)
 }
 
+graph_of_edges_cpp <- function(edges, nodes, runtime) {
+    .Call(`_causalmine_graph_of_edges_cpp`, edges, nodes, runtime)
+}
+
 search_rules_cpp <- function(coded, settings, every_candidate, runtime) {
     .Call(`_causalmine_search_rules_cpp`, coded, settings, every_candidate, runtime)
 }

@@ -65,12 +65,17 @@ reverse_edges <- function(edges) {
   reverse_arcs(edges)
 }
 
+is_search_result <- function(x) {
+  search <- if (igraph::is_igraph(x)) igraph::graph_attr(x, "search")
+  is.list(search) && !is.null(search$format_version)
+}
+
 # What the search recorded. Its nodes are positions in searched_names(search$variables).
 search_record <- function(graph, name = deparse1(substitute(graph))) {
-  search <- if (igraph::is_igraph(graph)) igraph::graph_attr(graph, "search")
-  if (!is.list(search) || is.null(search$format_version)) {
-    reject_argument(name, "the result of a graph search, such as copula_pc()", graph)
+  if (!is_search_result(graph)) {
+    reject_argument(name, "the result of a graph search or of as_causal_graph()", graph)
   }
+  search <- igraph::graph_attr(graph, "search")
   if (search$format_version != 1L) {
     abort("bad_argument", "`", name, "` comes from a newer causalmine. Update the package.")
   }
@@ -82,13 +87,16 @@ node_names <- function(graph) {
   as.character(if (is.null(names)) seq_len(igraph::vcount(graph)) else names)
 }
 
-# A row per pair that the arcs of an igraph graph join, with `arc`, the number of one of them.
-fold_arcs <- function(graph) {
+igraph_arcs <- function(graph) {
   ends <- igraph::as_edgelist(graph, names = FALSE)
-  arcs <- list(from = as.integer(ends[, 1L]), to = as.integer(ends[, 2L]), arc = seq_len(nrow(ends)))
-  count <- igraph::vcount(graph)
-  arcs$directed <- igraph::is_directed(graph) &
-    !arc_keys(reverse_arcs(arcs), count) %in% arc_keys(arcs, count)
+  arcs <- list(from = as.integer(ends[, 1L]), to = as.integer(ends[, 2L]))
+  if (igraph::is_directed(graph)) arcs else Map(c, arcs, reverse_arcs(arcs))
+}
+
+# A row per pair that arcs join, with `arc`, the number of the first of them.
+fold_arcs <- function(arcs, count) {
+  arcs$directed <- !arc_keys(reverse_arcs(arcs), count) %in% arc_keys(arcs, count)
+  arcs$arc <- seq_along(arcs$from)
   take(arcs, !duplicated(pair_keys(arcs, count)))
 }
 
@@ -114,7 +122,7 @@ fold_arcs <- function(graph) {
 edge_table <- function(graph) {
   columns <- search_record(graph)$edge_columns
   names <- node_names(graph)
-  pairs <- fold_arcs(graph)
+  pairs <- fold_arcs(igraph_arcs(graph), length(names))
   if (length(pairs$arc) > 0L) columns <- take(igraph::edge_attr(graph)[names(columns)], pairs$arc)
   columns$type <- c("undirected", "directed")[pairs$directed + 1L]
   edges <- c(pairs[c("from", "to")], columns)

@@ -4,6 +4,8 @@ count_of <- function(count, noun, plural = paste0(noun, "s")) {
   paste(digits, if (count == 1) noun else plural)
 }
 
+count_rows <- function(rows) if (!is.null(rows)) count_of(rows, "row")
+
 count_edges <- function(edges) {
   directed <- sum(edges$type == "directed")
   if (nrow(edges) == 0L) {
@@ -26,11 +28,11 @@ format_edges <- function(edges) {
   strength <- sprintf(c("%+.2f", " %.2f")[is.na(edges$sign) + 1L], edges$strength)
   lines <- paste0(
     format(edges$from, justify = "right"), ifelse(edges$type == "directed", " -> ", " -- "),
-    format(edges$to), "  ", replace(strength, is.na(edges$strength), "    ?"),
+    format(edges$to), "  ", replace(strength, is.na(edges$strength), "     "),
     if (!is.null(edges$frequency)) sprintf("  in %3.0f%%", 100 * edges$frequency),
     ifelse(edges$assumed, "  assumed", ""), ifelse(edges$conflict, "  conflict", "")
   )
-  lines[seq_len(nrow(edges))]
+  trimws(lines[seq_len(nrow(edges))], "right")
 }
 
 write_conflicts <- function(conflicts, most) {
@@ -113,7 +115,7 @@ summary.causal_graph <- function(object, ...) {
 }
 
 describe_variables <- function(variables, rows) {
-  size <- paste(count_of(nrow(variables), "variable"), "and", count_of(rows, "row"))
+  size <- paste(c(count_of(nrow(variables), "variable"), count_rows(rows)), collapse = " and ")
   if (is.null(variables$type)) {
     return(paste0("The input had ", size, "."))
   }
@@ -179,9 +181,8 @@ print.causal_graph <- function(x, max_edges = 30, ...) {
   write_paragraph(
     search$method$name, ": ", count_of(igraph::vcount(x), "variable"), ", ", count_edges(edges)
   )
-  write_paragraph(toString(c(
-    count_of(search$method$rows, "row"), paste(names(settings), "=", settings, recycle0 = TRUE)
-  )))
+  facts <- c(count_rows(search$method$rows), paste(names(settings), "=", settings, recycle0 = TRUE))
+  if (length(facts) > 0L) write_paragraph(toString(facts))
   shown <- sort(utils::head(order(-abs(edges$strength)), max_edges))
   write_some(format_edges(edges[shown, ]), nrow(edges), "edge_table()")
   alone <- intersect(searched_names(search$variables), setdiff(node_names(x), c(edges$from, edges$to)))

@@ -110,6 +110,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// graph_of_edges_cpp
+Rcpp::List graph_of_edges_cpp(const Rcpp::List& edges, int nodes, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_graph_of_edges_cpp(SEXP edgesSEXP, SEXP nodesSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type edges(edgesSEXP);
+    Rcpp::traits::input_parameter< int >::type nodes(nodesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(graph_of_edges_cpp(edges, nodes, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // search_rules_cpp
 Rcpp::List search_rules_cpp(const Rcpp::List& coded, const Rcpp::List& settings, bool every_candidate, const Rcpp::List& runtime);
 RcppExport SEXP _causalmine_search_rules_cpp(SEXP codedSEXP, SEXP settingsSEXP, SEXP every_candidateSEXP, SEXP runtimeSEXP) {
@@ -205,6 +217,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_causalmine_screen_columns_cpp", (DL_FUNC) &_causalmine_screen_columns_cpp, 3},
     {"_causalmine_rank_correlations_cpp", (DL_FUNC) &_causalmine_rank_correlations_cpp, 4},
     {"_causalmine_dag_class_cpp", (DL_FUNC) &_causalmine_dag_class_cpp, 3},
+    {"_causalmine_graph_of_edges_cpp", (DL_FUNC) &_causalmine_graph_of_edges_cpp, 3},
     {"_causalmine_search_rules_cpp", (DL_FUNC) &_causalmine_search_rules_cpp, 4},
     {"_causalmine_rule_cohort_cpp", (DL_FUNC) &_causalmine_rule_cohort_cpp, 4},
     {"_causalmine_triple_causes_cpp", (DL_FUNC) &_causalmine_triple_causes_cpp, 3},

@@ -73,9 +73,9 @@ class Judge {
     }
   }
 
-  // Lets every subset of the possible parents of `end` vote.
+  // Lets every subset of the pool of `end` vote.
   void poll(int end, int other) {
-    pool_ = skeleton_.possible_parents[end];
+    skeleton_.fill_pool(end, other, problem_.knowledge, pool_);
     Nodes unheard;
     const int most = problem_.test.effort().voting_neighbours;
     if (static_cast<int>(pool_.size()) > most) {
@@ -126,9 +126,7 @@ class Judge {
   // Conditioning on a true collider joins the pair again. The weight is the least dependence that
   // it leaves when added to one of the smallest separating sets.
   double weigh(int middle) const {
-    const Knowledge& knowledge = problem_.knowledge;
-    if (knowledge.forbidden(middle, question_.x) && knowledge.forbidden(middle, question_.y))
-      return 1;
+    if (problem_.knowledge.causes_neither(middle, question_.x, question_.y)) return 1;
     double weight = 1;
     for (Nodes given : smallest_) {
       if (!holds(given, middle)) given.push_back(middle);

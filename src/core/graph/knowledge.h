@@ -35,6 +35,7 @@ class Knowledge {
 
   int nodes() const { return static_cast<int>(tiers_.size()); }
   bool empty() const { return !has_tiers_ && !has_arcs_; }
+  bool names_arrows() const { return has_arcs_; }
   // Whether a path could lead back to an earlier tier through a node that has none.
   bool has_partial_tiers() const { return has_partial_tiers_; }
 
@@ -50,6 +51,9 @@ class Knowledge {
                                              holds(required_parents_[from], to)));
   }
 
+  bool causes_neither(int node, int a, int b) const {
+    return forbidden(node, a) && forbidden(node, b);
+  }
   bool must_join(int a, int b) const { return required(a, b) || required(b, a); }
   bool cannot_join(int a, int b) const { return forbidden(a, b) && forbidden(b, a); }
 

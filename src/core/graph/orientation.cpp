@@ -117,7 +117,7 @@ class MeekRules {
       graph_.context().checkpoint();
       for (const auto& [b, mark] : graph_.neighbours(a)) {
         if (mark != Mark::in || !avoids_new_collider(a, b)) continue;
-        if (graph_.knowledge().forbidden(a, b)) {
+        if (graph_.knowledge().forbidden(a, b) || graph_.leads_back_in_time({a, b})) {
           graph_.report(ConflictKind::against_knowledge, {a, b});
         } else {
           graph_.report(ConflictKind::rules, {std::min(a, b), std::max(a, b)});

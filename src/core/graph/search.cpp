@@ -14,7 +14,7 @@ namespace {
 // a pair is never tested given a later variable.
 void report_ruled_out_separators(const PcProblem& problem, Pdag& graph) {
   const Knowledge& knowledge = problem.knowledge;
-  if (knowledge.empty() || problem.options.max_conditioning == 0) return;
+  if (!knowledge.names_arrows() || problem.options.max_conditioning == 0) return;
   for (int effect = 0; effect < graph.nodes(); ++effect) {
     Nodes causes;
     for (const auto& [node, mark] : graph.neighbours(effect)) {

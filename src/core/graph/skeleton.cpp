@@ -50,7 +50,7 @@ class SkeletonSearch {
 
   Skeleton run() {
     link_dependent_pairs();
-    for (int size = 1; update_possible_parents() >= size; ++size) {
+    for (int size = 1; update_candidates() >= size; ++size) {
       if (size > problem_.options.max_conditioning || !try_sets_of_size(size)) break;
     }
     return finish();
@@ -92,22 +92,22 @@ class SkeletonSearch {
     assumed_.push_back({a, b});
   }
 
-  // Some set of parents separates any pair that is not adjacent, so other neighbours are no use.
   // Returns the most that a node has.
-  int update_possible_parents() {
-    std::vector<Nodes>& parents = skeleton_.possible_parents;
-    parents.resize(test_.nodes());
-    for (Nodes& list : parents) list.clear();
+  int update_candidates() {
+    std::vector<Nodes>& candidates = skeleton_.candidates;
+    candidates.resize(test_.nodes());
+    for (Nodes& list : candidates) list.clear();
     for (const Link& link : links_) {
-      if (!knowledge_.forbidden(link.x, link.y)) parents[link.y].push_back(link.x);
-      if (!knowledge_.forbidden(link.y, link.x)) parents[link.x].push_back(link.y);
+      if (knowledge_.cannot_join(link.x, link.y)) continue;
+      if (!knowledge_.later(link.x, link.y)) candidates[link.y].push_back(link.x);
+      if (!knowledge_.later(link.y, link.x)) candidates[link.x].push_back(link.y);
     }
     for (const Arc& arc : assumed_) {
-      Nodes& list = parents[arc.to];
+      Nodes& list = candidates[arc.to];
       list.insert(std::lower_bound(list.begin(), list.end(), arc.from), arc.from);
     }
     std::size_t most = 0;
-    for (const Nodes& list : parents) most = std::max(most, list.size());
+    for (const Nodes& list : candidates) most = std::max(most, list.size());
     return static_cast<int>(most);
   }
 
@@ -158,11 +158,7 @@ class SkeletonSearch {
     if (end == End::exhausted) return false;
     Scratch& scratch = scratch_[question.slot];
     Nodes& pool = scratch.pool;
-    pool = skeleton_.possible_parents[node];
-    const int other = question.x + question.y - node;
-    const auto position = std::lower_bound(pool.begin(), pool.end(), other);
-    if (position != pool.end() && *position == other) pool.erase(position);
-
+    skeleton_.fill_pool(node, question.x + question.y - node, knowledge_, pool);
     const int members = static_cast<int>(pool.size());
     const double subsets = most_subsets(members, size);
     const bool worth_a_bound = end == End::open && size > 2 && 2 * subsets >= members * members;
@@ -234,6 +230,15 @@ class SkeletonSearch {
 };
 
 }  // namespace
+
+void Skeleton::fill_pool(int end, int other, const Knowledge& knowledge, Nodes& pool) const {
+  pool = candidates[end];
+  const auto position = std::lower_bound(pool.begin(), pool.end(), other);
+  if (position != pool.end() && *position == other) pool.erase(position);
+  if (!knowledge.names_arrows()) return;
+  const auto useless = [&](int node) { return knowledge.causes_neither(node, end, other); };
+  pool.erase(std::remove_if(pool.begin(), pool.end(), useless), pool.end());
+}
 
 Skeleton find_skeleton(const PcProblem& problem) { return SkeletonSearch(problem).run(); }
 

@@ -24,11 +24,15 @@ struct PcProblem {
 struct Skeleton {
   // Sorted, with from < to. Includes the pairs that knowledge keeps apart but no set separates.
   std::vector<Arc> pairs;
-  // Per node, the neighbours that knowledge allows as its parents, sorted.
-  std::vector<Nodes> possible_parents;
+  // Per node, the neighbours that are not in a later tier, sorted.
+  std::vector<Nodes> candidates;
   Separations separations;
   std::vector<Conflict> conflicts;
   Nodes hubs;
+
+  // The neighbours of `end` that may be conditioned on to separate it from `other`. The parents of
+  // one of the two separate them, so a node that can be a parent of neither is no use.
+  void fill_pool(int end, int other, const Knowledge& knowledge, Nodes& pool) const;
 };
 
 Skeleton find_skeleton(const PcProblem& problem);
