@@ -10,6 +10,9 @@
 
 namespace causalmine {
 
+// Rounds a length up to two of the widest packs of floats, so that kernels need no remainder loop.
+constexpr std::size_t padded_for_packs(std::size_t count) { return (count + 31) / 32 * 32; }
+
 template <class Body, std::size_t... Index>
 CAUSALMINE_INLINE inline void call_each(const Body& body, std::index_sequence<Index...> /*all*/) {
   (body(std::integral_constant<std::size_t, Index>{}), ...);
@@ -34,7 +37,15 @@ struct Pack {
 
   CAUSALMINE_INLINE Pack() : v{} {}
   // Implicit, so that formulas mix packs and plain numbers.
+#ifdef __clang__
   CAUSALMINE_INLINE Pack(T value) : v(value - Vector{}) {}
+#else
+  // GCC would split the plain form into lanes before it knows the kernel's instructions.
+  CAUSALMINE_INLINE Pack(T value) : v{} {
+    v[0] = value;
+    v = __builtin_shuffle(v, Vector{} < Vector{});
+  }
+#endif
   CAUSALMINE_INLINE explicit Pack(const Vector& vector) : v(vector) {}
 
   CAUSALMINE_INLINE static Pack load(const T* source) {
