@@ -22,7 +22,7 @@
 #' A result keeps the patterns and no connection. [car_matches()] therefore returns patterns with
 #' their weights, and each number in them is the least value of its bin.
 #'
-#' @examplesIf requireNamespace("dbplyr", quietly = TRUE) && requireNamespace("RSQLite", quietly = TRUE)
+#' @examplesIf all(vapply(c("dbplyr", "RSQLite"), requireNamespace, NA, quietly = TRUE))
 #' connection <- DBI::dbConnect(RSQLite::SQLite(), ":memory:")
 #' DBI::dbWriteTable(connection, "titanic", as.data.frame(Titanic))
 #' car(Survived ~ ., dplyr::tbl(connection, "titanic"), weights = Freq)
@@ -59,7 +59,7 @@ weight_in_database <- function(weights, names) {
     return(weights$expression)
   }
   if (!is.null(evaluate_weights(weights, list()))) {
-    abort("bad_weights", "`weights` must name a column of the lazy table, whose rows have no order.")
+    abort("bad_weights", "`weights` must name a column, since a lazy table has no row order.")
   }
 }
 

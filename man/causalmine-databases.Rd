@@ -33,7 +33,7 @@ their weights, and each number in them is the least value of its bin.
 }
 
 \examples{
-\dontshow{if (requireNamespace("dbplyr", quietly = TRUE) && requireNamespace("RSQLite", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+\dontshow{if (all(vapply(c("dbplyr", "RSQLite"), requireNamespace, NA, quietly = TRUE))) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 connection <- DBI::dbConnect(RSQLite::SQLite(), ":memory:")
 DBI::dbWriteTable(connection, "titanic", as.data.frame(Titanic))
 car(Survived ~ ., dplyr::tbl(connection, "titanic"), weights = Freq)

@@ -49,7 +49,8 @@ test_that("counts past 2^31 stay exact", {
   cells <- rbind(cells, cells)
   table <- lazy_table(cells)
   rules <- car(Admit ~ ., table, weights = Freq)
-  expect_identical(search_of(rules)$about$class_total, vapply(split(cells$Freq, cells$Admit), sum, 0))
+  totals <- vapply(split(cells$Freq, cells$Admit), sum, 0)
+  expect_identical(search_of(rules)$about$class_total, totals)
   expect_equal(rules$odds_ratio, car(Admit ~ ., cells, weights = Freq)$odds_ratio)
 })
 
@@ -66,6 +67,10 @@ test_that("names and values that hold quotes or SQL stay text", {
   data$drug <- ifelse(data$drug == "given", "'); DROP TABLE rows; --", "a \"b\" \\")
   data$stroke <- sample(c("it's", "100%", " "), 2000L, replace = TRUE)
   names(data) <- c("term1", "x\" FROM rows; --", "{n} 's \u00e9", "select")
+  if (inherits(test_engine()$connection, "spark_connection")) {
+    # sparklyr itself cannot open a table that has a lone quote in a column's name.
+    names(data)[2:3] <- c("x\" FROM \"rows;", "{n} 's' \u00e9")
+  }
   table <- lazy_table(data)
   expect_same_as_collected(select ~ ., table)
   expect_identical(nrow(dplyr::collect(table)), 2000L)
