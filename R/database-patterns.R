@@ -4,9 +4,7 @@ most_pattern_cells <- 5e7
 
 # `bins` is from bin_in_database(), by label. Returns a study's `data` and `weights`.
 fetch_patterns <- function(source, labels, cohort, bins) {
-  query <- pattern_query(source, labels, cohort, bins)
-  reject_many_patterns(source, query, length(labels))
-  fetched <- fetch(source, query)
+  fetched <- fetch_if_few(source, pattern_query(source, labels, cohort, bins), length(labels))
   fetched <- fetched[!fetched[[cohort$alias]] %in% cohort$blank, , drop = FALSE]
   weights <- read_weights(as.double(fetched$n), nrow(fetched))
   vectors <- lapply(labels, function(label) {
@@ -39,17 +37,22 @@ pattern_query <- function(source, labels, cohort, bins) {
   )
 }
 
-reject_many_patterns <- function(source, query, columns) {
+# One query both counts and fetches: it returns every pattern, or none if there are too many.
+fetch_if_few <- function(source, query, columns) {
   option <- "causalmine.max_patterns"
-  most <- check_count(getOption(option, most_pattern_cells %/% columns), max = Inf, name = option)
-  count <- as.double(fetch(source, "SELECT COUNT(*) * 1e0 FROM (", query, ") patterns")[[1L]])
-  if (count > most) {
+  most <- check_count(getOption(option, most_pattern_cells %/% columns), max = 2e9, name = option)
+  fetched <- fetch(
+    source, "SELECT * FROM (SELECT patterns.*, COUNT(*) OVER () * 1e0 AS total FROM (", query,
+    " LIMIT ", most + 1L, ") patterns) counted WHERE total <= ", most
+  )
+  if (nrow(fetched) == 0L) {
     abort(
-      "limit", "The table has ", format_numbers(count), " distinct patterns, and at most ", most,
-      " are fetched. Name fewer columns in the formula, leave out identifiers, round numeric ",
-      "columns with mutate(), or raise options(", option, " = ) if R has the memory."
+      "limit", "The table has more than ", most, " distinct patterns, so none was fetched. Name ",
+      "fewer columns in the formula, leave out identifiers, round numeric columns with mutate(), ",
+      "or raise options(", option, " = ) if R has the memory."
     )
   }
+  fetched
 }
 
 # Each level's least value, as a date or time if the column is one.

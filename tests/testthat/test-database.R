@@ -80,7 +80,7 @@ test_that("too many patterns are refused before they are fetched", {
   set.seed(5)
   table <- lazy_table(claims(500L))
   withr::local_options(causalmine.max_patterns = 20)
-  expect_error(car(stroke ~ ., table), "at most 20 .*fewer columns", class = "causalmine_limit")
+  expect_error(car(stroke ~ ., table), "more than 20 .*fewer columns", class = "causalmine_limit")
   expect_s3_class(car(stroke ~ drug + pill, table), "data.frame")
   expect_error(car(stroke ~ ., dplyr::filter(table, age < 0)), class = "causalmine_bad_outcome")
 })
