@@ -37,8 +37,9 @@
 #'
 #' @section Text:
 #' * Spaces around a value are removed.
-#' * Spellings that differ only in case take the most frequent one, with a message. In a column of
-#'   short codes, such as the genotypes `Aa` and `aa`, they are kept apart, also with a message.
+#' * Spellings that differ only in case, inner spaces or a closing full stop take the most frequent
+#'   one, with a message. In a column of short codes, such as the genotypes `Aa` and `aa`, they are
+#'   kept apart, also with a message. So are words whose accents are stored in two ways.
 #' * Text that is all numbers is read as numbers, with a decimal point or comma, grouped thousands,
 #'   and a currency or percent sign on every value. Leading zeros mark codes, which stay categories.
 #'   It is an error if a comma could be either mark (`"1,234"`), or if a few words stand among many

@@ -15,7 +15,22 @@ as_data_table <- function(data) {
   if (!is.data.frame(data)) {
     reject_argument("data", "a data frame, a matrix or a table", data)
   }
-  list(frame = new_frame(unclass(data), names(data), nrow(data)), weights = NULL)
+  frame <- new_frame(unclass(data), names(data), nrow(data))
+  if (length(frame) == 1L) reject_unsplit_lines(frame[[1L]], names(frame))
+  list(frame = frame, weights = NULL)
+}
+
+# A file that was read with the wrong separator comes as one column of whole lines.
+reject_unsplit_lines <- function(x, name) {
+  lines <- if (is.character(x) || is.factor(x)) as.character(utils::head(x, 5L))
+  for (separator in c(";", "\t", "|", ",")) {
+    if (length(lines) > 0L && all(grepl(separator, lines, fixed = TRUE, useBytes = TRUE))) {
+      reject_column(
+        name, "is the only one, and seems to hold whole lines of a file. Read the file with ",
+        "`sep = ", deparse1(separator), "`."
+      )
+    }
+  }
 }
 
 cells_of_table <- function(table) {

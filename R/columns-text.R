@@ -33,13 +33,13 @@ tidy_text <- function(seen, name) {
   ))
 }
 
-# Latin, Greek and Cyrillic capitals and their small letters.
+# Latin, Greek and Cyrillic capitals and their small letters, and full-width letters and digits.
 case_table <- local({
   far <- c(0x41:0x5A, 0xC0:0xD6, 0xD8:0xDE, 0x391:0x3A1, 0x3A3:0x3AB, 0x410:0x42F)
   near <- c(seq(0x100, 0x12E, 2), seq(0x139, 0x147, 2), seq(0x14A, 0x176, 2), 0x179, 0x17B, 0x17D)
   list(
-    upper = intToUtf8(c(far, near, 0x400:0x40F)),
-    lower = intToUtf8(c(far + 0x20, near + 1, 0x450:0x45F))
+    upper = intToUtf8(c(far, near, 0x400:0x40F, 0xFF21:0xFF3A, 0xFF41:0xFF5A, 0xFF10:0xFF19)),
+    lower = intToUtf8(c(far + 0x20, near + 1, 0x450:0x45F, 0x61:0x7A, 0x61:0x7A, 0x30:0x39))
   )
 })
 
@@ -47,11 +47,12 @@ fold_case <- function(x) chartr(case_table$upper, case_table$lower, x)
 
 plain_answers <- c("y", "n", "yes", "no", "t", "f", "true", "false", "m", "male", "female", "u")
 
-# Spellings that differ only in case take the most frequent one. Short codes, such as the genotypes
-# Aa and aa, often differ on purpose.
-merge_cases <- function(labels, counts) {
+# Spellings that differ only in case, spacing or a closing full stop take the most frequent one.
+# Short codes, such as the genotypes Aa and aa, often differ on purpose.
+merge_spellings <- function(labels, counts) {
   spellings <- unique(labels[!is.na(labels)])
-  folded <- fold_case(spellings)
+  folded <- gsub("[\\h\\v]+", " ", fold_case(spellings), perl = TRUE)
+  folded <- sub("(?<=\\p{L})[.]$", "", folded, perl = TRUE)
   if (anyDuplicated(folded) == 0L) {
     return(list(labels = labels))
   }
@@ -68,13 +69,28 @@ merge_cases <- function(labels, counts) {
   chosen <- spellings[ranked][match(folded, folded[ranked])]
   list(
     labels = chosen[index],
-    notes = alert(listed, " were merged where they differ only in case.")
+    notes = alert(listed, " were merged where they differ only in case, spaces or a full stop.")
   )
 }
 
 are_short_codes <- function(folded) {
   all(nchar(folded) <= 2L | grepl("^(.)/?\\1(.)/?\\2$|^(.)/\\3$", folded, perl = TRUE)) &&
     !all(folded %in% plain_answers)
+}
+
+# Unicode can write an accented letter as one character or as two, and base R cannot convert them.
+note_split_accents <- function(levels) {
+  if (!any(grepl("[\u0300-\u036f]", levels, perl = TRUE))) {
+    return(NULL)
+  }
+  bare <- gsub(".[\u0300-\u036f]+|[\u00c0-\u024f\u1e00-\u1eff]", "_", levels, perl = TRUE)
+  twins <- levels[bare %in% bare[duplicated(bare)]]
+  if (length(twins) > 0L) {
+    alert(
+      quote_values(twins), " may differ only in how their accents are stored, and were kept ",
+      "apart. stringi::stri_trans_nfc() makes them alike."
+    )
+  }
 }
 
 # Among numbers these can only mean missing. Among words they may be categories.

@@ -50,8 +50,9 @@ values are unlabelled and not negative. To keep them, convert with \code{haven::
 
 \itemize{
 \item Spaces around a value are removed.
-\item Spellings that differ only in case take the most frequent one, with a message. In a column of
-short codes, such as the genotypes \code{Aa} and \code{aa}, they are kept apart, also with a message.
+\item Spellings that differ only in case, inner spaces or a closing full stop take the most frequent
+one, with a message. In a column of short codes, such as the genotypes \code{Aa} and \code{aa}, they are
+kept apart, also with a message. So are words whose accents are stored in two ways.
 \item Text that is all numbers is read as numbers, with a decimal point or comma, grouped thousands,
 and a currency or percent sign on every value. Leading zeros mark codes, which stay categories.
 It is an error if a comma could be either mark (\code{"1,234"}), or if a few words stand among many

@@ -41,3 +41,7 @@ test_that("weights must be counts", {
   refused(factor(1:2), "2 numbers")
   refused(c(2^53, 1), "2\\^53")
 })
+
+test_that("a file read with the wrong separator is refused with the right one", {
+  expect_error(as_data_table(read.csv(text = "a;b\n1;2")), "`a.b`.*sep = \";\"")
+})

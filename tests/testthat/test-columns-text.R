@@ -17,6 +17,12 @@ test_that("spellings that differ in case take the most frequent", {
   expect_identical(weighted$levels, "yes")
 })
 
+test_that("spellings that look alike are merged or pointed out", {
+  alike <- c("New York", "New York", "New  York", "New\u00a0York.", "\uff2e\uff45w York")
+  expect_identical(read_with_alert(alike, "merged")$levels, "New York")
+  expect_length(read_with_alert(c("Z\u00fcrich", "Zu\u0308rich", "Bern"), "accents")$levels, 3L)
+})
+
 test_that("short codes that differ in case are kept apart", {
   expect_identical(read_with_alert(c("aa", "Aa", "AA"), "kept apart")$levels, c("AA", "Aa", "aa"))
   expect_length(read_with_alert(c("AaBb", "AABB", "aabb"), "kept apart")$levels, 3L)
