@@ -1,5 +1,133 @@
 #' Mine causal association rules
 #'
+#' Finds the values of columns, alone or in combination, that raise the odds of an outcome among
+#' rows that are alike in everything else that matters. Each candidate rule is tested in a matched
+#' cohort, after Li et al. (2013).
+#'
+#' @section What a rule means:
+#' `education=Masters -> income=>50K` says that rows with that value have the outcome more often
+#' than *everyone else* in the same strata. [car_test()] compares with one reference level instead.
+#' A rule is a cause only under assumptions that no data can confirm:
+#'
+#' * Every common cause of the exposure and the outcome is a column, and is measured well.
+#' * No column is an effect of the outcome. Such a column is reported like a cause, unless `tiers`
+#'   or the formula keeps it out.
+#' * The rows are independent, and were not selected by the exposure and the outcome together.
+#'
+#' Every column may serve as a control, so an odds ratio is a *direct* effect. For a total effect,
+#' keep the mediators out with `never_control` or `tiers`.
+#'
+#' @section The stratified method:
+#' The default keeps the paper's exact-matched cohorts, and departs from it in five ways.
+#'
+#' 1. **Controls are few.** They are the variables that a stepwise logistic regression keeps, with
+#'    curves for numbers and with the interactions that the search finds. Weak predictors of the
+#'    outcome join them if they predict the exposure.
+#' 2. **Cohorts survive.** Rows are matched exactly on all controls while strata hold about 20 rows
+#'    on average. Beyond that they are matched on narrow bands of the regression's risk score, and
+#'    exactly on the controls that predict the exposure best. Numbers are cut far more finely as
+#'    controls than as rules. Rows that lack a control match each other, or are left out where that
+#'    would bias the test. A row whose exposure is missing is in neither arm.
+#' 3. **Every matched row counts.** The estimate, interval and test are those of
+#'    [stats::mantelhaen.test()]. In sparse strata the p-value is twice the exact one-sided one, and
+#'    an infinite estimate gets Sato's lower bound. No crude association is needed first, so an
+#'    effect that confounding hides or reverses is found.
+#' 4. **False discoveries are limited.** The Benjamini-Hochberg procedure runs at level `alpha` over
+#'    the single items and over their variables, and a rule must pass both. Mirror rules, such as
+#'    `a=yes -> y=yes` and `a=no -> y=no`, are both listed and count as one test.
+#' 5. **A combination must show more than its parts.** Each item must raise the odds given the
+#'    others, and the items must interact on the scale of log odds, with the false discovery rate of
+#'    that test held at `alpha / 2` for pairs, `alpha / 4` for triples and so on. Only combinations
+#'    whose interaction stands in the regression get a cohort. A combination is redundant if one of
+#'    its parts is a cause without it, and a part is redundant if it acts only in the combination.
+#'
+#' The result is deterministic. It does not depend on the order of rows or columns, nor on whether
+#' equal rows come one by one or with a weight. Intervals take the controls as given, and are not
+#' adjusted for the search.
+#'
+#' @section The paired method:
+#' `method = "paired"` is Algorithm 1 of the paper. A candidate needs a positive crude association.
+#' Its controls are all items that are associated with the outcome and not exclusive with it. Exposed
+#' and unexposed rows that agree on them are paired at random, and the odds ratio is that of the
+#' discordant pairs. A rule stays if most of `runs` runs find it, and the numbers shown are those of
+#' the run that decided the vote. A missing value is the absence of every item. Call [set.seed()]
+#' first.
+#'
+#' Use it to compare with published work, and not to draw conclusions. It fails in four ways:
+#'
+#' * It makes thousands of tests with no error control, and reports dozens of rules on pure noise.
+#' * With some tens of associated variables no two rows match, and it finds nothing. More rows make
+#'   that worse, since more variables become associated.
+#' * It throws most rows away, so verdicts change with the seed.
+#' * It leaves exclusive variables uncontrolled, and misses effects that confounding hides.
+#'
+#' @section Limits:
+#' A search may have up to 40 million candidates, rules up to 10 items, the outcome up to 50 classes
+#' and a column up to 65,535 values. Past these, it stops with an error that gives the remedy. No
+#' search is ever cut short.
+#'
+#' @param formula A formula, `outcome ~ a + b` or `outcome ~ . - c`. Terms may be computed, as in
+#'   `I(x > 5) ~ .`. The outcome has two or more classes, and rules are mined for each. Rows without
+#'   an outcome are left out.
+#' @param data A data frame, matrix, table or arules transactions, read as in [causalmine-data]. A
+#'   column that copies the outcome is left out, with a warning.
+#' @param method `"stratified"` or `"paired"`; see the sections below.
+#' @param min_support A number from 0 to below 1. A rule must cover more than this share of the rows
+#'   in its class.
+#' @param max_length A whole number from 1 to 10, the most items in a rule.
+#' @param alpha A number between 0 and 1: the false discovery rate of the stratified method, or the
+#'   level of each test of the paired one. Intervals have the level `1 - alpha`.
+#' @param controls `NULL` to choose the controls from the data, or the names of all columns to match
+#'   on, which need not be in the formula. Categories are then matched exactly, however few rows that
+#'   leaves. A rule's own variables are never its controls.
+#' @param weights Frequency weights, given as in [lm()]: a column of `data` or a vector of whole
+#'   numbers. A dot in the formula leaves that column out.
+#' @inheritParams shared-arguments
+#' @param ... Must be empty. The arguments after it need their full names.
+#' @param always_control,never_control Names of columns to force into the controls, and to keep out
+#'   of them. A column that is kept out can still be a cause.
+#' @param tiers A list of character vectors of column names, earliest first. A variable later than
+#'   the exposure is never a control, and one later than the outcome is never a cause. A combination
+#'   is as early as its earliest variable. Unlisted columns are free, but a lone tier comes before
+#'   all others.
+#' @param breaks A named list of cut points for numeric or date columns, such as
+#'   `list(age = c(30, 50))`. A bin includes its lower edge, and the outer bins are open.
+#' @param bins A whole number, how many bins of about equal size other numeric columns get. With
+#'   `NULL` it is 4, or 3 below 1,000 rows and 2 below 200, and a column with up to 6 values is not
+#'   binned. A value that fills a bin, such as a frequent zero, stands alone.
+#' @param runs A whole number from 1 to 31, how many runs of the paired method vote.
+#' @return A data frame of class `car_rules`, with a row for each rule:
+#'
+#' | Column | Holds |
+#' |---|---|
+#' | `lhs`, `rhs` | The exposure and the class, as text |
+#' | `variables` | A list of the names of the columns in `lhs` |
+#' | `support` | The share of the class that is exposed |
+#' | `count`, `exposed` | The exposed rows in the class, and in all |
+#' | `crude_odds_ratio` | Before matching |
+#' | `odds_ratio`, `conf_low`, `conf_high`, `p_value` | In the cohort; the test is two-sided |
+#' | `p_adjusted` | After adjustment, of the weakest test that the rule had to pass |
+#' | `cohort_size`, `exposed_kept` | The cohort's rows, and its share of the exposed rows |
+#'
+#' The paired method gives `p_adjusted` for information only. Like a model from [lm()], the result
+#' keeps its data, so that the functions below work on it and on any subset of its rows.
+#' @references Li J, Le TD, Liu L, Liu J, Jin Z, Sun B (2013). Mining causal association rules.
+#'   *IEEE 13th International Conference on Data Mining Workshops*.
+#' @seealso [car_candidates()] for what was not reported and why, [car_controls()] and
+#'   [car_matches()] for one rule's cohort, [car_test()], [plot.car_rules()],
+#'   [summary.car_rules()], and `vignette("causal-rules")`.
+#' @examples
+#' car(Survived ~ ., Titanic)
+#'
+#' # Men were admitted more often, but only because of where they applied.
+#' admissions <- car(Admit ~ ., as.data.frame(UCBAdmissions), weights = Freq)
+#' admissions
+#' car_test(admissions, c(Gender = "Male"), "Admitted")
+#'
+#' car(case ~ age + parity + induced + spontaneous, infert, breaks = list(age = c(30, 35)))
+#'
+#' set.seed(1)
+#' car(Survived ~ ., Titanic, method = "paired")
 #' @export
 car <- function(formula, data, method = c("stratified", "paired"), min_support = 0.05,
                 max_length = 2, alpha = 0.05, controls = NULL, weights = NULL,
@@ -62,6 +190,26 @@ recode_study <- function(search, threads) {
 
 #' Every candidate rule, with its verdict
 #'
+#' Repeats the search that made `rules`, and lists every frequent pattern with what became of it.
+#'
+#' | Verdict | Meaning |
+#' |---|---|
+#' | causal | A rule of [car()] |
+#' | not causal | No evidence of an effect, which is not evidence of none: read the interval |
+#' | untestable | The cohort is empty, or too small for any result to be significant |
+#' | redundant | Another rule says the same |
+#'
+#' The paired method neither counts nor lists the extensions of a causal rule.
+#'
+#' @param rules A result of [car()], or any subset of its rows.
+#' @inheritParams shared-arguments
+#' @return A data frame like that of [car()], with two more columns: `verdict` and `reason`. The
+#'   reason of an untestable candidate names the controls that emptied its cohort. A candidate that
+#'   was settled without a cohort has `NA` in the cohort's columns.
+#' @examples
+#' candidates <- car_candidates(car(Survived ~ ., Titanic))
+#' table(candidates$reason)
+#' subset(candidates, verdict == "not causal" & lengths(variables) == 1)
 #' @export
 car_candidates <- function(rules, threads = getOption("causalmine.threads", 2L)) {
   search <- search_of(rules)

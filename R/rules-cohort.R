@@ -33,7 +33,7 @@ choose_rule <- function(rules, rule) {
   if (!is_number(rule) || !rule %in% seq_len(nrow(rules))) {
     reject_argument("rule", paste("the `lhs` of a rule, or a row number up to", nrow(rules)), rule)
   }
-  rules[rule, ]
+  rules[rule, , drop = FALSE]
 }
 
 cohort_of_row <- function(rules, rule, threads) {
@@ -54,6 +54,32 @@ cohort_of_row <- function(rules, rule, threads) {
 
 #' The controls and the matched rows of a rule
 #'
+#' Rebuilds the cohort in which one rule was tested.
+#'
+#' @param rules A result of [car()], [car_candidates()] or [car_test()], or any subset of its rows.
+#' @param rule A row number in `rules`, or the `lhs` of a rule; the first with that text is taken.
+#' @inheritParams shared-arguments
+#' @return `car_controls()` gives a data frame with a row for each `variable`: whether it was `used`,
+#'   how rows were matched on it (`matching`), and the `reason`. The paired method controls items,
+#'   so it has a row for each relevant `value`.
+#'
+#'   `car_matches()` gives the matched rows of the data, after these columns:
+#'
+#'   | Column | Holds |
+#'   |---|---|
+#'   | `.row` | The row's number in the data |
+#'   | `.pair` | For the paired method, the number of the pair |
+#'   | `.weight` | How often the row, or the pair, counts; 1 without weights |
+#'   | `.stratum` | The number of its stratum |
+#'   | `.exposed`, `.case` | Whether the row has the rule's `lhs`, and its `rhs` |
+#' @seealso [plot.car_rules()] shows the balance that matching achieved.
+#' @examples
+#' rules <- car(Survived ~ ., Titanic)
+#' car_controls(rules, "Sex=Female")
+#'
+#' matches <- car_matches(rules, "Sex=Female")
+#' head(matches)
+#' mantelhaen.test(xtabs(.weight ~ .exposed + .case + .stratum, matches))
 #' @export
 car_controls <- function(rules, rule = 1, threads = getOption("causalmine.threads", 2L)) {
   describe_controls(cohort_of_row(rules, rule, threads))

@@ -114,7 +114,7 @@ code_variables <- function(frame, weights, study, threads) {
 # A binning for each numeric column, which depends on its weighted distribution alone. Its level i
 # holds `lowest[i] <= x < lowest[i + 1]`; see src/core/rules/binning.h for the rest.
 bin_columns <- function(columns, weights, breaks, bins, threads) {
-  edges <- lapply(breaks[match(names(columns), names(breaks))], as.double)
+  edges <- lapply(as.list(breaks)[match(names(columns), names(breaks))], as.double)
   binnings <- choose_bins_cpp(
     lapply(columns, `[[`, "values"), weights, edges, max(0L, bins), runtime_options(threads)
   )

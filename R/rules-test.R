@@ -1,5 +1,24 @@
 #' Test one rule of your own
 #'
+#' Builds the cohort of one rule, frequent or not, with the data, method and controls of a search.
+#'
+#' The verdict rests on this one test at the search's `alpha`. It is not adjusted for other tests,
+#' and a combination is not compared with its parts.
+#'
+#' @inheritParams car_candidates
+#' @param exposure A named vector or list with one value for each column, such as
+#'   `c(education = "Masters", sex = "Male")`. For a binned column, give a bin's label, such as
+#'   `"[30,35)"`, or any number in it.
+#' @param outcome One class of the outcome. With two classes the default is the second, as in
+#'   [glm()].
+#' @param reference `NULL` to compare with everyone else, or other values of the same columns, to
+#'   compare with those rows alone.
+#' @return A data frame of one row, like that of [car_candidates()], with a column `reference`.
+#'   [car_controls()], [car_matches()] and [plot.car_rules()] work on it.
+#' @examples
+#' rules <- car(Survived ~ ., Titanic)
+#' car_test(rules, c(Class = "2nd"), "Yes")
+#' car_test(rules, c(Class = "2nd"), "Yes", reference = "3rd")
 #' @export
 car_test <- function(rules, exposure, outcome = NULL, reference = NULL,
                      threads = getOption("causalmine.threads", 2L)) {

@@ -105,7 +105,7 @@ Cuts cut_for_rules(const Tally& tally, int bins, std::vector<double>& probes) {
 Cuts cut_for_controls(const Tally& tally, std::vector<double>& probes) {
   const double total = tally.before.back();
   // The bias left in a bin falls with its squared width, and must stay below the standard error.
-  const double bins = std::clamp(std::round(2 * std::cbrt(total)), 12.0, 100.0);
+  const double bins = std::clamp(std::round(3 * std::cbrt(total) - 4), 10.0, 200.0);
   if (static_cast<double>(tally.values.size()) <= bins) return cut_everywhere(tally);
   Cuts cuts;
   for (const Stretch& stretch : isolate_heavy_values(tally, 3 * total / bins, cuts)) {

@@ -124,7 +124,7 @@ void Matcher::match_beside_score(std::vector<Confounder>& confounders, double bu
     const double room =
         vital ? kMostBudget : budget / std::max(1.0, static_cast<double>(strata.count));
     const Variable& variable = table_->variables[confounder.variable];
-    const int bands = static_cast<int>(std::min(room, 3 + 24 * confounder.explained));
+    const int bands = static_cast<int>(std::min(room, 3 + 60 * confounder.explained));
     const int groups = variable.numeric ? std::min(variable.levels(), bands) : variable.levels();
     if (groups < std::min(2, variable.levels()) || groups > 2 * room) continue;
     Strata finer = strata;
@@ -150,7 +150,9 @@ Matching Matcher::match(const std::vector<int>& variables, const Context& contex
   const Patterns eligible = as_patterns(observed, static_cast<int>(observed.size()));
   const std::vector<double> counts = items.count(eligible, context);
   const double rows = std::accumulate(counts.begin(), counts.end(), 0.0);
-  const double budget = std::clamp(rows / kRowsPerStratum, kLeastBudget, kMostBudget);
+  // A combination's tests split every stratum again.
+  const double per_stratum = kRowsPerStratum * static_cast<double>(variables.size());
+  const double budget = std::clamp(rows / per_stratum, kLeastBudget, kMostBudget);
   Matching matching{Strata(items.rows_with(eligible[0], eligible.length), table_->rows), {}};
   Strata& strata = matching.strata;
 

@@ -102,7 +102,7 @@ class GroupTest {
         all_(tabulate({})) {}
 
   Tested test(const Finding& finding, const Pattern& pattern) {
-    Tested tested{finding, 0, {}};
+    Tested tested{finding, 0, {}, false};
     const bool mirrored = finding.outcome != model_.outcome();
     if (pattern != last_pattern_) {
       exposed_ = tabulate(last_pattern_ = pattern);
@@ -161,6 +161,10 @@ void test_groups(const OutcomeModel& model, const Groups& groups, const std::vec
       context.checkpoint();
       const int* first = levels[finding.length - 1].patterns()[finding.pattern];
       results[task].push_back(group.test(finding, {first, first + finding.length}));
+      const Level& level = levels[finding.length - 1];
+      results[task].back().holds_every_case =
+          level.counts[level.candidate(finding.pattern, finding.outcome)] ==
+          model.items().table().class_total[finding.outcome];
     }
     context.advance();
   });

@@ -159,6 +159,26 @@ class Screen {
     return open;
   }
 
+  // Log odds cannot show that the outcome never occurs without all of a pattern's items, since
+  // they call that additive, with infinite effects. These are found by their counts.
+  std::vector<Suspect> find_necessary(int outcome) const {
+    const Table& table = model_.items().table();
+    std::vector<Suspect> suspects;
+    for (std::size_t p = 0; outcome >= 0 && p < level_.size(); ++p) {
+      const double cases = level_.counts[level_.candidate(p, outcome)];
+      if (cases < table.class_total[outcome] || !is_live(p, outcome)) continue;
+      double chance = 0;
+      for (int i = 0; i < level_.length; ++i) {
+        chance =
+            std::max(chance, std::pow(level_.total(p) / below_.total(level_.part(p, i)), cases));
+      }
+      if (chance < threshold_ && earliest_tier(table, variables_of(p)) == model_.tier())
+        suspects.push_back({p, outcome, 0});
+    }
+    return suspects;
+  }
+
+  int opposite() const { return level_.classes == 2 ? 1 - model_.outcome() : -1; }
   Pattern pattern_of(std::size_t pattern) const {
     return {level_.patterns()[pattern], level_.patterns()[pattern] + level_.length};
   }
@@ -167,7 +187,6 @@ class Screen {
   }
 
  private:
-  int opposite() const { return level_.classes == 2 ? 1 - model_.outcome() : -1; }
   bool is_live(std::size_t pattern, int outcome) const {
     return outcome >= 0 && level_.live[level_.candidate(pattern, outcome)] != 0;
   }
@@ -211,6 +230,13 @@ std::vector<Suspect> screen_combinations(const std::vector<Level>& levels, int l
   for (Suspect& suspect : suspects) {
     suspect.explained = open.count(suspect.pattern) == 0 &&
                         interacting.count(screen.variables_of(suspect.pattern)) == 0;
+  }
+  for (const int outcome : {model.outcome(), screen.opposite()}) {
+    for (const Suspect& necessary : screen.find_necessary(outcome)) {
+      const auto same = [&](const Suspect& other) { return other.pattern == necessary.pattern; };
+      suspects.erase(std::remove_if(suspects.begin(), suspects.end(), same), suspects.end());
+      suspects.push_back(necessary);
+    }
   }
   return suspects;
 }

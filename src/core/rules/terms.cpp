@@ -83,7 +83,7 @@ void drop_heaviest_column(Term& term, const std::vector<double>& level_total) {
 Term main_term(const Table& table, int variable, double events) {
   const int levels = table.variables[variable].levels();
   const std::vector<double>& level_total = table.level_total[variable];
-  const int pieces = static_cast<int>(std::clamp(0.6 * std::cbrt(events), 2.0, 24.0));
+  const int pieces = static_cast<int>(std::clamp(std::sqrt(events) / 4.5, 2.0, 32.0));
   Term term;
   term.variables = {variable};
   term.basis.resize(levels + 1);

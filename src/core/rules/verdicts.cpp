@@ -66,27 +66,54 @@ bool has_independent_part(const Search& search, const Tested& test, double alpha
   return false;
 }
 
-void judge_singles(const Items& items, std::vector<Tested>& tested, double alpha, Search& search) {
-  std::map<TestKey, std::size_t> test_of_key;
+// Holds the false discovery rate among the tests, and among the variables too. Otherwise the many
+// true rules of one many-valued cause would lower the bar for everything else.
+std::vector<double> adjust_twice(const std::map<TestKey, double>& tests) {
   std::vector<double> p_values;
-  std::vector<std::pair<Finding*, std::size_t>> testable;
+  std::map<std::size_t, std::vector<double>> by_variable;
+  for (const auto& [key, p] : tests) {
+    p_values.push_back(p);
+    by_variable[key[1]].push_back(p);
+  }
+  const auto adjust = [](const std::vector<double>& p) {
+    return adjust_p_values(p, static_cast<double>(p.size()));
+  };
+  std::vector<double> simes;
+  simes.reserve(by_variable.size());
+  for (const auto& variable : by_variable) {
+    const std::vector<double> within = adjust(variable.second);
+    simes.push_back(*std::min_element(within.begin(), within.end()));
+  }
+  std::vector<double> adjusted = adjust(p_values);
+  const std::vector<double> gates = adjust(simes);
+  auto test = adjusted.begin();
+  auto gate = gates.begin();
+  for (const auto& variable : by_variable) {
+    for (std::size_t i = 0; i < variable.second.size(); ++i, ++test) *test = std::max(*test, *gate);
+    ++gate;
+  }
+  return adjusted;
+}
+
+void judge_singles(const Items& items, std::vector<Tested>& tested, double alpha, Search& search) {
+  std::map<TestKey, double> tests;
+  std::vector<Finding*> testable;
   for (Tested& test : tested) {
     Finding& finding = test.finding;
     if (finding.length > 1) continue;
-    if (is_untestable(reason_of(search, finding) = judge_estimate(finding.estimate, alpha)))
-      continue;
-    const std::size_t index =
-        test_of_key.emplace(key_of(items, search, finding), p_values.size()).first->second;
-    if (index == p_values.size()) p_values.push_back(1);
+    reason_of(search, finding) = judge_estimate(finding.estimate, alpha);
+    if (is_untestable(reason_of(search, finding))) continue;
     // A test counts as a discovery only if it can give a rule.
-    if (finding.estimate.odds_ratio > 1) p_values[index] = finding.estimate.p_value;
-    testable.emplace_back(&finding, index);
+    double& p = tests.emplace(key_of(items, search, finding), 1).first->second;
+    if (finding.estimate.odds_ratio > 1) p = finding.estimate.p_value;
+    testable.push_back(&finding);
   }
-  const std::vector<double> adjusted =
-      adjust_p_values(p_values, static_cast<double>(p_values.size()));
-  for (const auto& [finding, index] : testable) {
-    finding->p_adjusted = adjusted[index];
-    const bool causal = finding->estimate.odds_ratio > 1 && adjusted[index] <= alpha;
+  const std::vector<double> adjusted = adjust_twice(tests);
+  auto next = adjusted.begin();
+  for (auto& test : tests) test.second = *next++;
+  for (Finding* finding : testable) {
+    finding->p_adjusted = tests.at(key_of(items, search, *finding));
+    const bool causal = finding->estimate.odds_ratio > 1 && finding->p_adjusted <= alpha;
     reason_of(search, *finding) = causal ? Reason::causal : Reason::not_significant;
   }
 }
@@ -95,13 +122,20 @@ double one_sided(const Estimate& estimate) {
   return estimate.odds_ratio > 1 ? estimate.p_value : 1;
 }
 
+double weakest_gain(const Tested& test) {
+  double p = 0;
+  for (const Tested::Part& part : test.parts) p = std::max(p, one_sided(part.gain));
+  return p;
+}
+
 void judge_combinations(std::vector<Tested>& tested, int length, double alpha, Search& search) {
   std::vector<Tested*> tests;
   std::vector<double> p_values;
   for (Tested& test : tested) {
     if (test.finding.length != length) continue;
     tests.push_back(&test);
-    p_values.push_back(test.synergy_p);
+    // With no case outside the combination, no odds ratio there is left to compare with.
+    p_values.push_back(test.holds_every_case ? weakest_gain(test) : test.synergy_p);
   }
   const std::vector<double> synergy =
       adjust_p_values(p_values, count_tests(search.levels[length - 1]) / share_of_alpha(length));
@@ -110,10 +144,7 @@ void judge_combinations(std::vector<Tested>& tested, int length, double alpha, S
     Reason& reason = reason_of(search, finding) = judge_estimate(finding.estimate, alpha);
     if (is_untestable(reason)) continue;
     // One interaction is shared by 2^length cells, any of which could pass these tests by chance.
-    const double cells = std::ldexp(1.0, length);
-    double gain = 0;
-    for (const Tested::Part& part : tests[t]->parts)
-      gain = std::max(gain, cells * one_sided(part.gain));
+    const double gain = std::ldexp(weakest_gain(*tests[t]), length);
     finding.p_adjusted = std::min(1.0, std::max({synergy[t], gain, one_sided(finding.estimate)}));
     if (has_independent_part(search, *tests[t], alpha)) reason = Reason::part_is_causal;
     if (gain > alpha) reason = Reason::part_adds_nothing;
@@ -149,7 +180,8 @@ void demote_parts(const Items& items, const std::vector<Tested>& tested, double 
       const std::size_t rest = search.levels[whole.length - 1].part(whole.pattern, left_out);
       const auto part = causal.find(place(whole.length - 1, rest, whole.outcome));
       if (part != causal.end() &&
-          vanishes(part->second->estimate, test->parts[left_out].rest_alone, alpha)) {
+          (test->holds_every_case ||
+           vanishes(part->second->estimate, test->parts[left_out].rest_alone, alpha))) {
         demoted[key_of(items, search, *part->second)] = true;
       }
     }

@@ -16,6 +16,7 @@ struct Tested {
     Estimate gain, rest_alone;
   };
   std::vector<Part> parts;
+  bool holds_every_case = false;
 };
 
 // The tests that a level holds. With two classes, a pattern's two candidates are one test.

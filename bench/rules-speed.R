@@ -1,0 +1,52 @@
+# car() from the data frame, beside arules finding the associations alone and beside fcaR.
+#   Rscript bench/rules-speed.R [--fcar=FALSE]
+
+source("bench/common.R")
+source("bench/rules-data.R")
+
+# arules gets the global support that equals the local support of the rarer class.
+time_arules <- function(data, min_support, lengths) {
+  suppressMessages(library(arules))
+  support <- min_support * min(table(data$income)) / nrow(data)
+  mine <- function(length) {
+    data[] <- lapply(data, as.factor)
+    arules::apriori(
+      arules::transactions(data),
+      parameter = list(support = support, confidence = 0, maxlen = length + 1, maxtime = 0),
+      appearance = list(rhs = paste0("income=", levels(data$income))), control = list(verbose = FALSE)
+    )
+  }
+  vapply(lengths, function(length) seconds(suppressWarnings(mine(length))), 0)
+}
+
+time_fcar <- function(data, min_support) {
+  items <- do.call(cbind, lapply(names(data), function(name) {
+    values <- sort(unique(data[[name]]))
+    present <- outer(data[[name]], values, "==")
+    `colnames<-`(1 * (present & !is.na(present)), paste0(name, "=", values))
+  }))
+  items <- items[, colnames(items) != "income=<=50K"]
+  seconds(most = 1L, fcaR::FormalContext$new(items)$find_causal_rules(
+    response_var = "income=>50K", min_support = min_support, max_length = 1
+  ))
+}
+
+beside <- function(name, data, min_support, lengths, peer, peer_seconds) {
+  rows <- expand.grid(method = c("stratified", "paired"), at = seq_along(lengths), stringsAsFactors = FALSE)
+  ours <- unlist(Map(function(method, length) {
+    seconds(car(income ~ ., data, method, min_support, length, threads = 2), budget = 1.5)
+  }, rows$method, lengths[rows$at]))
+  data.frame(
+    Data = name, Length = lengths[rows$at], Method = rows$method, `car(), s` = ours, Peer = peer,
+    `Peer, s` = peer_seconds[rows$at], `Times faster` = peer_seconds[rows$at] / ours,
+    check.names = FALSE
+  )
+}
+
+adult <- adult_nominal()
+census <- census_nominal()
+show_table(title = "Speed on 2 threads", rbind(
+  beside("Census", census, 0.05, 2:3, "arules", in_peer_r(time_arules, census, 0.05, 2:3)),
+  beside("Adult", adult, 0.01, 4L, "arules", in_peer_r(time_arules, adult, 0.01, 4L)),
+  if (setting("fcar", TRUE)) beside("Adult", adult, 0.01, 1L, "fcaR", time_fcar(adult, 0.01))
+))
