@@ -47,11 +47,11 @@
 #'
 #' @section The paired method:
 #' `method = "paired"` is Algorithm 1 of the paper. A candidate needs a positive crude association.
-#' Its controls are all items that are associated with the outcome and not exclusive with it. Exposed
-#' and unexposed rows that agree on them are paired at random, and the odds ratio is that of the
-#' discordant pairs. A rule stays if most of `runs` runs find it, and the numbers shown are those of
-#' the run that decided the vote. A missing value is the absence of every item. Call [set.seed()]
-#' first.
+#' Its controls are all items that are associated with the outcome and not exclusive with it.
+#' Exposed and unexposed rows that agree on them are paired at random, and the odds ratio is that of
+#' the discordant pairs. A rule stays if most of `runs` runs find it, and the numbers shown are
+#' those of the run that decided the vote. A missing value is the absence of every item. Call
+#' [set.seed()] first.
 #'
 #' Use it to compare with published work, and not to draw conclusions. It fails in four ways:
 #'
@@ -69,8 +69,8 @@
 #' @param formula A formula, `outcome ~ a + b` or `outcome ~ . - c`. Terms may be computed, as in
 #'   `I(x > 5) ~ .`. The outcome has two or more classes, and rules are mined for each. Rows without
 #'   an outcome are left out.
-#' @param data A data frame, matrix, table or arules transactions, read as in [causalmine-data]. A
-#'   column that copies the outcome is left out, with a warning.
+#' @param data A data frame, matrix, table or arules transactions, read as in [causalmine-data], or
+#'   a dbplyr table ([causalmine-databases]). A copy of the outcome is left out, with a warning.
 #' @param method `"stratified"` or `"paired"`; see the sections below.
 #' @param min_support A number from 0 to below 1. A rule must cover more than this share of the rows
 #'   in its class.
@@ -78,8 +78,8 @@
 #' @param alpha A number between 0 and 1: the false discovery rate of the stratified method, or the
 #'   level of each test of the paired one. Intervals have the level `1 - alpha`.
 #' @param controls `NULL` to choose the controls from the data, or the names of all columns to match
-#'   on, which need not be in the formula. Categories are then matched exactly, however few rows that
-#'   leaves. A rule's own variables are never its controls.
+#'   on, which need not be in the formula. Categories are then matched exactly, however few rows
+#'   that leaves. A rule's own variables are never its controls.
 #' @param weights Frequency weights, given as in [lm()]: a column of `data` or a vector of whole
 #'   numbers. A dot in the formula leaves that column out.
 #' @inheritParams shared-arguments

@@ -59,9 +59,9 @@ cohort_of_row <- function(rules, rule, threads) {
 #' @param rules A result of [car()], [car_candidates()] or [car_test()], or any subset of its rows.
 #' @param rule A row number in `rules`, or the `lhs` of a rule; the first with that text is taken.
 #' @inheritParams shared-arguments
-#' @return `car_controls()` gives a data frame with a row for each `variable`: whether it was `used`,
-#'   how rows were matched on it (`matching`), and the `reason`. The paired method controls items,
-#'   so it has a row for each relevant `value`.
+#' @return `car_controls()` gives a data frame with a row for each `variable`: whether it was
+#'   `used`, how rows were matched on it (`matching`), and the `reason`. The paired method controls
+#'   items, so it has a row for each relevant `value`.
 #'
 #'   `car_matches()` gives the matched rows of the data, after these columns:
 #'
@@ -95,7 +95,9 @@ describe_controls <- function(cohort) {
   reason[matching != "none" & role$control >= control_uses[["always"]]] <- "was asked for"
   reason[role$late] <- "comes after the outcome in `tiers`"
   reason[name %in% cohort$search$about$copies] <- "is a copy of the outcome"
-  reason[cohort$must_be_observed] <- paste0(reason, "; rows that lack it are left out")[cohort$must_be_observed]
+  reason[cohort$must_be_observed] <- paste0(
+    reason, "; rows that lack it are left out"
+  )[cohort$must_be_observed]
   value <- as.character(unlist(Map(
     function(variable, value) c(NA, values_of(variable))[value + 1L],
     variables[cohort$controls$variable], cohort$controls$value
@@ -168,7 +170,9 @@ pair_rows <- function(rows, is_case, weights, cohort) {
   arms <- list(line_up(1L, c(TRUE, TRUE, FALSE, FALSE)), line_up(0L, c(TRUE, FALSE, TRUE, FALSE)))
   changes <- sort(unique(c(first_pair[sizes > 0], arms[[1L]]$changes, arms[[2L]]$changes)))
   kind <- findInterval(changes, first_pair)
-  members <- lapply(arms, function(arm) arm$rows[findInterval(changes + arm$shift[kind], arm$row_start)])
+  members <- lapply(
+    arms, function(arm) arm$rows[findInterval(changes + arm$shift[kind], arm$row_start)]
+  )
   list(
     .row = as.vector(do.call(rbind, members)), .pair = rep(seq_along(changes), each = 2L),
     .weight = rep(diff(c(changes, sum(sizes))), each = 2L)

@@ -81,7 +81,9 @@ add_computed_terms <- function(frame, terms, environment) {
       abort("bad_argument", "`", label, "` in `formula` failed: ", conditionMessage(error))
     })
     if (NROW(values) != nrow(frame)) {
-      abort("bad_argument", "`", label, "` in `formula` must give one value for each row of `data`.")
+      abort(
+        "bad_argument", "`", label, "` in `formula` must give one value for each row of `data`."
+      )
     }
     frame[[label]] <- values
   }

@@ -65,7 +65,8 @@ as_classes <- function(column) {
   name <- column$name
   if (column$type == "number") {
     values <- sort(unique(column$values))
-    if (length(values) > most_numeric_classes || (length(values) > 2L && any(values != round(values)))) {
+    if (length(values) > most_numeric_classes ||
+      (length(values) > 2L && any(values != round(values)))) {
       abort(
         "bad_outcome", "The outcome `", name, "` is continuous, and rules need classes. Cut it in ",
         "the formula, as in `I(", name, " > ", format_numbers(signif(stats::median(values), 2L)),
@@ -85,7 +86,8 @@ as_classes <- function(column) {
   }
   if (classes > most_classes) {
     abort(
-      "limit", "The outcome `", name, "` has ", classes, " classes, and the limit is ", most_classes,
+      "limit", "The outcome `", name, "` has ", classes, " classes, and the limit is ",
+      most_classes,
       ". Group them, or pick one as in `I(", name, " == \"", column$levels[1L], "\") ~ .`."
     )
   }
@@ -102,7 +104,9 @@ code_variables <- function(frame, weights, study, threads) {
   }
   binnings <- study$binnings
   unbinned <- setdiff(names(columns)[numeric], names(binnings))
-  binnings <- c(binnings, bin_columns(columns[unbinned], weights, study$breaks, study$bins, threads))
+  binnings <- c(
+    binnings, bin_columns(columns[unbinned], weights, study$breaks, study$bins, threads)
+  )
   variables <- Map(describe_variable, columns, binnings[match(names(columns), names(binnings))])
   codes <- pack_codes_cpp(
     lapply(columns, `[[`, "values"), lapply(variables, function(x) as.double(x$lowest)),
@@ -118,7 +122,10 @@ bin_columns <- function(columns, weights, breaks, bins, threads) {
   binnings <- choose_bins_cpp(
     lapply(columns, `[[`, "values"), weights, edges, max(0L, bins), runtime_options(threads)
   )
-  stats::setNames(Map(function(binning, edges) c(binning, given = length(edges) > 0L), binnings, edges), names(columns))
+  stats::setNames(
+    Map(function(binning, edges) c(binning, given = length(edges) > 0L), binnings, edges),
+    names(columns)
+  )
 }
 
 describe_variable <- function(column, binning) {
@@ -131,7 +138,8 @@ describe_variable <- function(column, binning) {
   }
   if (length(column$levels) > most_levels) {
     abort(
-      "limit", "Column `", column$name, "` has ", length(column$levels), " values, and the limit is ",
+      "limit", "Column `", column$name, "` has ", length(column$levels),
+      " values, and the limit is ",
       most_levels, ". Group them, or drop the column."
     )
   }

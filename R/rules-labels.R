@@ -36,7 +36,7 @@ values_of <- function(variable) {
 }
 
 item_labels <- function(names, conditions) {
-  computed <- grepl("^[[:alnum:]._]+[(][^=&]*[)]$", names, perl = TRUE)
+  computed <- grepl("^[[:alnum:]._]+[(][^&]*[)]$", names, perl = TRUE)
   ambiguous <- grepl("[=&<>`]", names, perl = TRUE) & !computed
   names[ambiguous] <- enclose(names[ambiguous], "`")
   paste0(names, conditions, recycle0 = TRUE)
@@ -65,5 +65,7 @@ join_parts <- function(parts, lengths) {
 
 split_parts <- function(parts, lengths) {
   rules <- seq_along(lengths)
-  unname(split(parts, structure(rep(rules, lengths), levels = as.character(rules), class = "factor")))
+  unname(
+    split(parts, structure(rep(rules, lengths), levels = as.character(rules), class = "factor"))
+  )
 }

@@ -18,7 +18,9 @@ reason_table <- matrix(ncol = 2L, byrow = TRUE, dimnames = list(NULL, c("verdict
 
 new_rules <- function(report, coded, search, verdicts = FALSE) {
   lhs <- join_parts(label_items(report$items, coded$variables), report$length)
-  variables <- split_parts(as.character(names(coded$variables))[report$items$variable], report$length)
+  variables <- split_parts(
+    as.character(names(coded$variables))[report$items$variable], report$length
+  )
   finding <- match(report$finding, seq_along(report$findings$run) - 1L)
   estimates <- lapply(report$findings[1:7], function(x) replace(x, is.nan(x), NA)[finding])
   crude <- describe_crude(report$crude, report$outcome, coded)
@@ -29,7 +31,7 @@ new_rules <- function(report, coded, search, verdicts = FALSE) {
     crude, estimates
   )
   search$index <- c(report[c("length", "items", "outcome", "crude")], list(
-    lhs = lhs, rhs = columns$rhs, odds_ratio = estimates$odds_ratio,
+    lhs = lhs, rhs = columns$rhs,
     run = report$findings$run[finding]
   ))
   # The rarer class is mostly the one of interest.
@@ -39,13 +41,15 @@ new_rules <- function(report, coded, search, verdicts = FALSE) {
     method = "radix"
   )
   structure(
-    list2DF(lapply(columns, `[`, ranked), length(lhs)),
+    list2DF(take(columns, ranked), length(lhs)),
     class = c("car_rules", "data.frame"), search = search, format_version = 1L
   )
 }
 
 describe_crude <- function(crude, outcome, coded) {
-  ratio <- crude$exposed_cases * crude$unexposed_others / (crude$exposed_others * crude$unexposed_cases)
+  ratio <- crude$exposed_cases * crude$unexposed_others / (
+    crude$exposed_others * crude$unexposed_cases
+  )
   list(
     support = crude$exposed_cases / coded$class_total[outcome], count = crude$exposed_cases,
     exposed = crude$exposed_cases + crude$exposed_others,
@@ -77,12 +81,20 @@ search_of <- function(rules, name = deparse1(substitute(rules))) {
   search
 }
 
+check_rule_columns <- function(rules, columns) {
+  lost <- setdiff(columns, names(rules))
+  if (length(lost) > 0L) {
+    abort(
+      "bad_argument", "The rules have lost their column ", quote_names(lost),
+      ". Keep it when you subset."
+    )
+  }
+}
+
 # The places of the rows of `rules` in their search's index.
 index_rules <- function(rules) {
   index <- search_of(rules)$index
-  if (!all(c("lhs", "rhs") %in% names(rules))) {
-    abort("bad_argument", "`rules` has lost its column `lhs` or `rhs`. Keep both when you subset.")
-  }
+  check_rule_columns(rules, c("lhs", "rhs"))
   place <- match(paste(rules$lhs, rules$rhs, sep = "\n"), paste(index$lhs, index$rhs, sep = "\n"))
   if (anyNA(place)) {
     abort(

@@ -92,7 +92,8 @@ assign_roles <- function(terms, names, design) {
   late <- (tier[name] > tier[[outcome]]) %in% TRUE
   if (any(late & name %in% c(fixed, always))) {
     abort(
-      "bad_argument", quote_names(intersect(name[late], c(fixed, always))), " cannot be a control, ",
+      "bad_argument", quote_names(intersect(name[late], c(fixed, always))),
+      " cannot be a control, ",
       "since `tiers` puts it after the outcome."
     )
   }
@@ -126,7 +127,8 @@ check_breaks <- function(breaks, names) {
   names(breaks) <- as_utf8(names(breaks))
   check_columns_exist(names(breaks), names, "breaks")
   Map(function(edges, name) {
-    if (is.factor(edges) || !is.numeric(unclass(edges)) || anyNA(edges) || !length(edges) %in% 1:1000) {
+    if (is.factor(edges) || !is.numeric(unclass(edges)) || anyNA(edges) ||
+      !length(edges) %in% 1:1000) {
       reject_argument(paste0("breaks$", name), "1 to 1000 numbers or dates, none missing", edges)
     }
     sort(unique(as.double(edges)))

@@ -69,7 +69,8 @@ find_items <- function(given, variables, causes, argument) {
 find_value <- function(variable, value, name) {
   values <- values_of(variable)
   found <- match(as_utf8(as.character(value)), values)
-  if (is.na(found) && variable$numeric && is.numeric(unclass(value)) && length(variable$lowest) > length(values)) {
+  if (is.na(found) && variable$numeric && is.numeric(unclass(value)) &&
+    length(variable$lowest) > length(values)) {
     found <- max(1L, findInterval(as.double(value), variable$from))
   }
   if (is.na(found)) {
@@ -86,7 +87,9 @@ find_class <- function(outcome, classes) {
   if (is.null(outcome) && length(classes) == 2L) {
     return(2L)
   }
-  found <- if (is.atomic(outcome) && length(outcome) == 1L) match(as_utf8(as.character(outcome)), classes)
+  found <- if (
+    is.atomic(outcome) && length(outcome) == 1L
+  ) match(as_utf8(as.character(outcome)), classes)
   if (is.null(found) || is.na(found)) {
     reject_argument("outcome", paste("one of the classes", quote_values(classes)), outcome)
   }

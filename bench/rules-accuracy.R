@@ -68,7 +68,9 @@ run_designs("Other generators", list(
   `Mixed, nonlinear, 3,000 x 30, 8 causes` = latent(3000, 30, 8, mixed),
   `Mixed, nonlinear, 30,000 x 40, 20 causes` = latent(30000, 40, 20, mixed),
   `Numeric, nonlinear, 10,000 x 30, 10 causes` = latent(10000, 30, 10, list(identity)),
-  `Probit outcome, 20,000 x 30` = latent(20000, 30, 10, mixed, function(x) draw_outcome(x, link = pnorm)),
+  `Probit outcome, 20,000 x 30` = latent(
+    20000, 30, 10, mixed, function(x) draw_outcome(x, link = pnorm)
+  ),
   `2% cases, 20,000 x 30` = latent(20000, 30, 8, mixed, function(x) draw_outcome(x, 0.02)),
   `10% missing, 5,000 x 30` = latent(5000, 30, 8, mixed, missing = 0.1),
   `30% missing, 30,000 x 30` = latent(30000, 30, 8, mixed, missing = 0.3),

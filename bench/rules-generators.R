@@ -28,7 +28,8 @@ as_category <- function(z) {
 }
 
 curves <- list(
-  function(z) 0.6 * z, function(z) 0.45 * z^2, function(z) sin(1.5 * z), function(z) 1.2 * (z > 0.5),
+  function(z) 0.6 * z, function(z) 0.45 * z^2, function(z) sin(1.5 * z),
+  function(z) 1.2 * (z > 0.5),
   function(z) 1.2 * abs(z)
 )
 
@@ -105,7 +106,10 @@ numeric_confounder <- function(rows, shape = identity, others = 0L) {
       data[[paste0("c", j)]] <- rnorm(rows)
       score <- score + effect_of(data[[paste0("c", j)]])
     }
-    list(data = cbind(data, y = draw_outcome(score)), causes = c("z", paste0("c", seq_len(others), recycle0 = TRUE)))
+    list(
+      data = cbind(data, y = draw_outcome(score)),
+      causes = c("z", paste0("c", seq_len(others), recycle0 = TRUE))
+    )
   }
 }
 

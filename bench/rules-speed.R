@@ -13,7 +13,8 @@ time_arules <- function(data, min_support, lengths) {
     arules::apriori(
       arules::transactions(data),
       parameter = list(support = support, confidence = 0, maxlen = length + 1, maxtime = 0),
-      appearance = list(rhs = paste0("income=", levels(data$income))), control = list(verbose = FALSE)
+      appearance = list(rhs = paste0("income=", levels(data$income))),
+      control = list(verbose = FALSE)
     )
   }
   vapply(lengths, function(length) seconds(suppressWarnings(mine(length))), 0)
@@ -32,7 +33,9 @@ time_fcar <- function(data, min_support) {
 }
 
 beside <- function(name, data, min_support, lengths, peer, peer_seconds) {
-  rows <- expand.grid(method = c("stratified", "paired"), at = seq_along(lengths), stringsAsFactors = FALSE)
+  rows <- expand.grid(
+    method = c("stratified", "paired"), at = seq_along(lengths), stringsAsFactors = FALSE
+  )
   ours <- unlist(Map(function(method, length) {
     seconds(car(income ~ ., data, method, min_support, length, threads = 2), budget = 1.5)
   }, rows$method, lengths[rows$at]))

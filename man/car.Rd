@@ -23,6 +23,166 @@ car(
   runs = 3
 )
 }
+\arguments{
+\item{formula}{A formula, \code{outcome ~ a + b} or \code{outcome ~ . - c}. Terms may be computed, as in
+\code{I(x > 5) ~ .}. The outcome has two or more classes, and rules are mined for each. Rows without
+an outcome are left out.}
+
+\item{data}{A data frame, matrix, table or arules transactions, read as in \link{causalmine-data}, or
+a dbplyr table (\link{causalmine-databases}). A copy of the outcome is left out, with a warning.}
+
+\item{method}{\code{"stratified"} or \code{"paired"}; see the sections below.}
+
+\item{min_support}{A number from 0 to below 1. A rule must cover more than this share of the rows
+in its class.}
+
+\item{max_length}{A whole number from 1 to 10, the most items in a rule.}
+
+\item{alpha}{A number between 0 and 1: the false discovery rate of the stratified method, or the
+level of each test of the paired one. Intervals have the level \code{1 - alpha}.}
+
+\item{controls}{\code{NULL} to choose the controls from the data, or the names of all columns to match
+on, which need not be in the formula. Categories are then matched exactly, however few rows
+that leaves. A rule's own variables are never its controls.}
+
+\item{weights}{Frequency weights, given as in \code{\link[=lm]{lm()}}: a column of \code{data} or a vector of whole
+numbers. A dot in the formula leaves that column out.}
+
+\item{threads}{A whole number, the most threads to use. It does not change the result.}
+
+\item{...}{Must be empty. The arguments after it need their full names.}
+
+\item{always_control, never_control}{Names of columns to force into the controls, and to keep out
+of them. A column that is kept out can still be a cause.}
+
+\item{tiers}{A list of character vectors of column names, earliest first. A variable later than
+the exposure is never a control, and one later than the outcome is never a cause. A combination
+is as early as its earliest variable. Unlisted columns are free, but a lone tier comes before
+all others.}
+
+\item{breaks}{A named list of cut points for numeric or date columns, such as
+\code{list(age = c(30, 50))}. A bin includes its lower edge, and the outer bins are open.}
+
+\item{bins}{A whole number, how many bins of about equal size other numeric columns get. With
+\code{NULL} it is 4, or 3 below 1,000 rows and 2 below 200, and a column with up to 6 values is not
+binned. A value that fills a bin, such as a frequent zero, stands alone.}
+
+\item{runs}{A whole number from 1 to 31, how many runs of the paired method vote.}
+}
+\value{
+A data frame of class \code{car_rules}, with a row for each rule:\tabular{ll}{
+   Column \tab Holds \cr
+   \code{lhs}, \code{rhs} \tab The exposure and the class, as text \cr
+   \code{variables} \tab A list of the names of the columns in \code{lhs} \cr
+   \code{support} \tab The share of the class that is exposed \cr
+   \code{count}, \code{exposed} \tab The exposed rows in the class, and in all \cr
+   \code{crude_odds_ratio} \tab Before matching \cr
+   \code{odds_ratio}, \code{conf_low}, \code{conf_high}, \code{p_value} \tab In the cohort; the test is two-sided \cr
+   \code{p_adjusted} \tab After adjustment, of the weakest test that the rule had to pass \cr
+   \code{cohort_size}, \code{exposed_kept} \tab The cohort's rows, and its share of the exposed rows \cr
+}
+
+
+The paired method gives \code{p_adjusted} for information only. Like a model from \code{\link[=lm]{lm()}}, the result
+keeps its data, so that the functions below work on it and on any subset of its rows.
+}
 \description{
-Mine causal association rules
+Finds the values of columns, alone or in combination, that raise the odds of an outcome among
+rows that are alike in everything else that matters. Each candidate rule is tested in a matched
+cohort, after Li et al. (2013).
+}
+\section{What a rule means}{
+
+\verb{education=Masters -> income=>50K} says that rows with that value have the outcome more often
+than \emph{everyone else} in the same strata. \code{\link[=car_test]{car_test()}} compares with one reference level instead.
+A rule is a cause only under assumptions that no data can confirm:
+\itemize{
+\item Every common cause of the exposure and the outcome is a column, and is measured well.
+\item No column is an effect of the outcome. Such a column is reported like a cause, unless \code{tiers}
+or the formula keeps it out.
+\item The rows are independent, and were not selected by the exposure and the outcome together.
+}
+
+Every column may serve as a control, so an odds ratio is a \emph{direct} effect. For a total effect,
+keep the mediators out with \code{never_control} or \code{tiers}.
+}
+
+\section{The stratified method}{
+
+The default keeps the paper's exact-matched cohorts, and departs from it in five ways.
+\enumerate{
+\item \strong{Controls are few.} They are the variables that a stepwise logistic regression keeps, with
+curves for numbers and with the interactions that the search finds. Weak predictors of the
+outcome join them if they predict the exposure.
+\item \strong{Cohorts survive.} Rows are matched exactly on all controls while strata hold about 20 rows
+on average. Beyond that they are matched on narrow bands of the regression's risk score, and
+exactly on the controls that predict the exposure best. Numbers are cut far more finely as
+controls than as rules. Rows that lack a control match each other, or are left out where that
+would bias the test. A row whose exposure is missing is in neither arm.
+\item \strong{Every matched row counts.} The estimate, interval and test are those of
+\code{\link[stats:mantelhaen.test]{stats::mantelhaen.test()}}. In sparse strata the p-value is twice the exact one-sided one, and
+an infinite estimate gets Sato's lower bound. No crude association is needed first, so an
+effect that confounding hides or reverses is found.
+\item \strong{False discoveries are limited.} The Benjamini-Hochberg procedure runs at level \code{alpha} over
+the single items and over their variables, and a rule must pass both. Mirror rules, such as
+\code{a=yes -> y=yes} and \code{a=no -> y=no}, are both listed and count as one test.
+\item \strong{A combination must show more than its parts.} Each item must raise the odds given the
+others, and the items must interact on the scale of log odds, with the false discovery rate of
+that test held at \code{alpha / 2} for pairs, \code{alpha / 4} for triples and so on. Only combinations
+whose interaction stands in the regression get a cohort. A combination is redundant if one of
+its parts is a cause without it, and a part is redundant if it acts only in the combination.
+}
+
+The result is deterministic. It does not depend on the order of rows or columns, nor on whether
+equal rows come one by one or with a weight. Intervals take the controls as given, and are not
+adjusted for the search.
+}
+
+\section{The paired method}{
+
+\code{method = "paired"} is Algorithm 1 of the paper. A candidate needs a positive crude association.
+Its controls are all items that are associated with the outcome and not exclusive with it.
+Exposed and unexposed rows that agree on them are paired at random, and the odds ratio is that of
+the discordant pairs. A rule stays if most of \code{runs} runs find it, and the numbers shown are
+those of the run that decided the vote. A missing value is the absence of every item. Call
+\code{\link[=set.seed]{set.seed()}} first.
+
+Use it to compare with published work, and not to draw conclusions. It fails in four ways:
+\itemize{
+\item It makes thousands of tests with no error control, and reports dozens of rules on pure noise.
+\item With some tens of associated variables no two rows match, and it finds nothing. More rows make
+that worse, since more variables become associated.
+\item It throws most rows away, so verdicts change with the seed.
+\item It leaves exclusive variables uncontrolled, and misses effects that confounding hides.
+}
+}
+
+\section{Limits}{
+
+A search may have up to 40 million candidates, rules up to 10 items, the outcome up to 50 classes
+and a column up to 65,535 values. Past these, it stops with an error that gives the remedy. No
+search is ever cut short.
+}
+
+\examples{
+car(Survived ~ ., Titanic)
+
+# Men were admitted more often, but only because of where they applied.
+admissions <- car(Admit ~ ., as.data.frame(UCBAdmissions), weights = Freq)
+admissions
+car_test(admissions, c(Gender = "Male"), "Admitted")
+
+car(case ~ age + parity + induced + spontaneous, infert, breaks = list(age = c(30, 35)))
+
+set.seed(1)
+car(Survived ~ ., Titanic, method = "paired")
+}
+\references{
+Li J, Le TD, Liu L, Liu J, Jin Z, Sun B (2013). Mining causal association rules.
+\emph{IEEE 13th International Conference on Data Mining Workshops}.
+}
+\seealso{
+\code{\link[=car_candidates]{car_candidates()}} for what was not reported and why, \code{\link[=car_controls]{car_controls()}} and
+\code{\link[=car_matches]{car_matches()}} for one rule's cohort, \code{\link[=car_test]{car_test()}}, \code{\link[=plot.car_rules]{plot.car_rules()}},
+\code{\link[=summary.car_rules]{summary.car_rules()}}, and \code{vignette("causal-rules")}.
 }

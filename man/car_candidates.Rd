@@ -6,6 +6,33 @@
 \usage{
 car_candidates(rules, threads = getOption("causalmine.threads", 2L))
 }
+\arguments{
+\item{rules}{A result of \code{\link[=car]{car()}}, or any subset of its rows.}
+
+\item{threads}{A whole number, the most threads to use. It does not change the result.}
+}
+\value{
+A data frame like that of \code{\link[=car]{car()}}, with two more columns: \code{verdict} and \code{reason}. The
+reason of an untestable candidate names the controls that emptied its cohort. A candidate that
+was settled without a cohort has \code{NA} in the cohort's columns.
+}
 \description{
-Every candidate rule, with its verdict
+Repeats the search that made \code{rules}, and lists every frequent pattern with what became of it.
+}
+\details{
+\tabular{ll}{
+   Verdict \tab Meaning \cr
+   causal \tab A rule of \code{\link[=car]{car()}} \cr
+   not causal \tab No evidence of an effect, which is not evidence of none: read the interval \cr
+   untestable \tab The cohort is empty, or too small for any result to be significant \cr
+   redundant \tab Another rule says the same \cr
+}
+
+
+The paired method neither counts nor lists the extensions of a causal rule.
+}
+\examples{
+candidates <- car_candidates(car(Survived ~ ., Titanic))
+table(candidates$reason)
+subset(candidates, verdict == "not causal" & lengths(variables) == 1)
 }

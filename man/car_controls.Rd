@@ -9,6 +9,38 @@ car_controls(rules, rule = 1, threads = getOption("causalmine.threads", 2L))
 
 car_matches(rules, rule = 1, threads = getOption("causalmine.threads", 2L))
 }
+\arguments{
+\item{rules}{A result of \code{\link[=car]{car()}}, \code{\link[=car_candidates]{car_candidates()}} or \code{\link[=car_test]{car_test()}}, or any subset of its rows.}
+
+\item{rule}{A row number in \code{rules}, or the \code{lhs} of a rule; the first with that text is taken.}
+
+\item{threads}{A whole number, the most threads to use. It does not change the result.}
+}
+\value{
+\code{car_controls()} gives a data frame with a row for each \code{variable}: whether it was
+\code{used}, how rows were matched on it (\code{matching}), and the \code{reason}. The paired method controls
+items, so it has a row for each relevant \code{value}.
+
+\code{car_matches()} gives the matched rows of the data, after these columns:\tabular{ll}{
+   Column \tab Holds \cr
+   \code{.row} \tab The row's number in the data \cr
+   \code{.pair} \tab For the paired method, the number of the pair \cr
+   \code{.weight} \tab How often the row, or the pair, counts; 1 without weights \cr
+   \code{.stratum} \tab The number of its stratum \cr
+   \code{.exposed}, \code{.case} \tab Whether the row has the rule's \code{lhs}, and its \code{rhs} \cr
+}
+}
 \description{
-The controls and the matched rows of a rule
+Rebuilds the cohort in which one rule was tested.
+}
+\examples{
+rules <- car(Survived ~ ., Titanic)
+car_controls(rules, "Sex=Female")
+
+matches <- car_matches(rules, "Sex=Female")
+head(matches)
+mantelhaen.test(xtabs(.weight ~ .exposed + .case + .stratum, matches))
+}
+\seealso{
+\code{\link[=plot.car_rules]{plot.car_rules()}} shows the balance that matching achieved.
 }

@@ -12,6 +12,34 @@ car_test(
   threads = getOption("causalmine.threads", 2L)
 )
 }
+\arguments{
+\item{rules}{A result of \code{\link[=car]{car()}}, or any subset of its rows.}
+
+\item{exposure}{A named vector or list with one value for each column, such as
+\code{c(education = "Masters", sex = "Male")}. For a binned column, give a bin's label, such as
+\code{"[30,35)"}, or any number in it.}
+
+\item{outcome}{One class of the outcome. With two classes the default is the second, as in
+\code{\link[=glm]{glm()}}.}
+
+\item{reference}{\code{NULL} to compare with everyone else, or other values of the same columns, to
+compare with those rows alone.}
+
+\item{threads}{A whole number, the most threads to use. It does not change the result.}
+}
+\value{
+A data frame of one row, like that of \code{\link[=car_candidates]{car_candidates()}}, with a column \code{reference}.
+\code{\link[=car_controls]{car_controls()}}, \code{\link[=car_matches]{car_matches()}} and \code{\link[=plot.car_rules]{plot.car_rules()}} work on it.
+}
 \description{
-Test one rule of your own
+Builds the cohort of one rule, frequent or not, with the data, method and controls of a search.
+}
+\details{
+The verdict rests on this one test at the search's \code{alpha}. It is not adjusted for other tests,
+and a combination is not compared with its parts.
+}
+\examples{
+rules <- car(Survived ~ ., Titanic)
+car_test(rules, c(Class = "2nd"), "Yes")
+car_test(rules, c(Class = "2nd"), "Yes", reference = "3rd")
 }

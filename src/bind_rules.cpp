@@ -138,6 +138,7 @@ Rcpp::List rule_cohort_cpp(const Rcpp::List& coded, const Rcpp::List& settings,
   Report report;
   // For each input row: its stratum, or 0; and 1 if exposed, 0 if unexposed, -1 if neither.
   std::vector<int> stratum, arm;
+  std::vector<double> risk_score;
   run_job(runtime, [&](const Context& context) {
     std::vector<std::uint32_t> row_of_input;
     Table table(input, context, &row_of_input);
@@ -146,6 +147,8 @@ Rcpp::List rule_cohort_cpp(const Rcpp::List& coded, const Rcpp::List& settings,
     cohort = (chosen.paired ? paired_cohort : stratified_cohort)(items, chosen.search, question,
                                                                  context);
     report = report_cohort(table, question, cohort);
+    if (!chosen.paired)
+      risk_score = column(row_of_input, [&](auto row) { return double{cohort.risk_score[row]}; });
     stratum = column(row_of_input,
                      [&](auto row) { return static_cast<int>(cohort.stratum_of_row[row]); });
     arm = column(row_of_input, [&](auto row) {
@@ -155,6 +158,7 @@ Rcpp::List rule_cohort_cpp(const Rcpp::List& coded, const Rcpp::List& settings,
   const std::vector<Control>& controls = cohort.controls;
   return List::create(
       Named("report") = wrap_report(report), Named("stratum") = stratum, Named("arm") = arm,
+      Named("risk_score") = risk_score,
       Named("controls") = wrap_items(column(controls, [](auto& x) { return x.item; })),
       Named("role") = column(controls, [](auto& x) { return static_cast<int>(x.role) + 1; }),
       Named("must_be_observed") = column(controls, [](auto& x) { return x.must_be_observed; }),

@@ -4,7 +4,9 @@
 reference_items <- function(predictors) {
   columns <- lapply(sort(names(predictors), method = "radix"), function(name) {
     values <- sort(unique(as.character(predictors[[name]])), method = "radix")
-    present <- vapply(values, function(value) predictors[[name]] %in% value, logical(nrow(predictors)))
+    present <- vapply(
+      values, function(value) predictors[[name]] %in% value, logical(nrow(predictors))
+    )
     `colnames<-`(present, paste0(name, "=", values))
   })
   do.call(cbind, columns)
@@ -94,7 +96,9 @@ confounded_data <- function(rows = 4000) {
 
 plain_rules <- function(rules) as.list(rules)[names(rules)]
 
-rule_variables <- function(rules) sort(unique(as.character(unlist(rules$variables))), method = "radix")
+rule_variables <- function(rules) {
+  sort(unique(as.character(unlist(rules$variables))), method = "radix")
+}
 
 # Mantel-Haenszel on the rows that car_matches() gives.
 test_matches <- function(matches, ...) {

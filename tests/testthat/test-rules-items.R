@@ -22,7 +22,10 @@ test_that("each bin holds the rows that its label says", {
 })
 
 test_that("cuts are round numbers near the quantiles", {
-  expect_equal(bins_of((1:4000 - 0.5) / 40.3), c(`x<25` = 1007, `x=[25,50)` = 1008, `x=[50,74)` = 967, `x>=74` = 1018), tolerance = 0.002)
+  expect_equal(
+    bins_of((1:4000 - 0.5) / 40.3),
+    c(`x<25` = 1007, `x=[25,50)` = 1008, `x=[50,74)` = 967, `x>=74` = 1018), tolerance = 0.002
+  )
   expect_named(bins_of(1:4000 + 0.5, bins = 2), c("x<2000", "x>=2000"))
   expect_named(bins_of(rep(c(1, 2, 5), 100)), c("x=1", "x=2", "x=5"))
 })
@@ -33,7 +36,9 @@ test_that("breaks are used as given, in the column's own units", {
     c(`x<10` = 9, `x=[10,30)` = 11, `x=[40,100)` = 20)
   )
   days <- as.Date("2020-01-01") + 0:99
-  expect_equal(bins_of(days, breaks = list(x = days[32])), c(`x<2020-02-01` = 31, `x>=2020-02-01` = 69))
+  expect_equal(
+    bins_of(days, breaks = list(x = days[32])), c(`x<2020-02-01` = 31, `x>=2020-02-01` = 69)
+  )
 })
 
 test_that("bins depend on the weighted distribution alone", {
@@ -48,7 +53,8 @@ test_that("bins depend on the weighted distribution alone", {
 test_that("names and values that look like a rule's own signs stay apart", {
   set.seed(1)
   data <- list2DF(list(
-    a = sample(c("b=c", "R & D"), 400, TRUE), `a=b` = sample(c("c", "\u00e9"), 400, TRUE), y = coin(400)
+    a = sample(c("b=c", "R & D"), 400, TRUE), `a=b` = sample(c("c", "\u00e9"), 400, TRUE),
+    y = coin(400)
   ))
   candidates <- car_candidates(car(y ~ ., data, max_length = 1))
   expect_setequal(candidates$lhs, c("a=b=c", "a=\"R & D\"", "`a=b`=c", "`a=b`=\u00e9"))

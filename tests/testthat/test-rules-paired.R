@@ -52,11 +52,20 @@ test_that("a rule needs a majority of the runs", {
   set.seed(1)
   data <- data.frame(x = rep(c(TRUE, FALSE), c(100, 500)))
   data$y <- rep(c(TRUE, FALSE, TRUE, FALSE), c(57, 43, 200, 300))
-  found <- function(runs) mean(replicate(150, "x=TRUE" %in% car(y ~ x, data, "paired", runs = runs)$lhs))
-  once <- found(1)
-  expect_true(once > 0.55 && once < 0.95)
-  expect_equal(found(3), once^3 + 3 * once^2 * (1 - once), tolerance = 0.12)
-  expect_gt(found(15), once)
+  # The chance that one run finds it: 100 of the unexposed are drawn, then paired.
+  draws <- expand.grid(cases = 0:100, both = 0:57)
+  significant <- mapply(
+    function(n12, n21) reference_interval(n12, n21)[1L] > 1, 57 - draws$both,
+    draws$cases - draws$both
+  )
+  once <- with(
+    draws, sum((dhyper(cases, 200, 300, 100) * dhyper(both, 57, 43, cases))[significant])
+  )
+  for (runs in c(1, 3, 9)) {
+    found <- replicate(250, "x=TRUE" %in% car(y ~ x, data, "paired", runs = runs)$lhs)
+    chance <- pbinom(runs %/% 2, runs, once, lower.tail = FALSE)
+    expect_gt(binom.test(sum(found), 250, chance)$p.value, 0.002)
+  }
 })
 
 test_that("the seed fixes the pairs, whatever the threads", {
@@ -71,12 +80,20 @@ test_that("most of the paper's frequent rules on Adult are found", {
   adult <- read_public_data("adult")
   high <- c(
     paste0("education=", c("Doctorate", "Masters", "Bachelors", "Prof-school")),
-    paste0("occupation=", c("Exec-managerial", "Prof-specialty", "Protective-serv", "Tech-support", "Sales")),
-    paste0("workclass=", c("Self-emp-inc", "Self-emp-not-inc", "Federal-gov", "State-gov", "Local-gov")),
+    paste0(
+      "occupation=",
+      c("Exec-managerial", "Prof-specialty", "Protective-serv", "Tech-support", "Sales")
+    ),
+    paste0(
+      "workclass=", c("Self-emp-inc", "Self-emp-not-inc", "Federal-gov", "State-gov", "Local-gov")
+    ),
     "native-country=United-States"
   )
   low <- c(
-    paste0("education=", c("Some-college", "HS-grad", "12th", "11th", "10th", "9th", "7th-8th", "5th-6th")),
+    paste0(
+      "education=",
+      c("Some-college", "HS-grad", "12th", "11th", "10th", "9th", "7th-8th", "5th-6th")
+    ),
     paste0("occupation=", c(
       "Handlers-cleaners", "Machine-op-inspct", "Adm-clerical", "Other-service", "Farming-fishing",
       "Transport-moving", "Craft-repair"

@@ -9,7 +9,9 @@ test_that("no rules is an empty frame with the same columns", {
 
 test_that("the candidates hold the rules, and give every other one a verdict", {
   candidates <- car_candidates(titanic)
-  expect_equal(plain_rules(candidates[candidates$verdict == "causal", names(titanic)]), plain_rules(titanic))
+  expect_equal(
+    plain_rules(candidates[candidates$verdict == "causal", names(titanic)]), plain_rules(titanic)
+  )
   expect_setequal(candidates$verdict, c("causal", "not causal", "redundant"))
   expect_equal(nrow(candidates), sum(attr(titanic, "search")$about$verdicts))
   expect_true(all(titanic$p_value <= titanic$p_adjusted & titanic$p_adjusted <= 0.05))
@@ -19,13 +21,14 @@ test_that("a subset, or a saved copy, still finds its cohort", {
   expected <- car_matches(titanic, "Age=Child")
   path <- withr::local_tempfile()
   saveRDS(titanic, path)
-  for (rules in list(subset(titanic, support < 0.5, c(rhs, lhs)), titanic[rev(seq_len(nrow(titanic))), ], readRDS(path))) {
+  reversed <- titanic[rev(seq_len(nrow(titanic))), ]
+  for (rules in list(subset(titanic, support < 0.5, c(rhs, lhs)), reversed, readRDS(path))) {
     expect_identical(car_matches(rules, "Age=Child"), expected)
     expect_identical(car_candidates(rules), car_candidates(titanic))
     expect_output(print(rules), "Age=Child")
   }
   expect_identical(car_matches(rbind(titanic, titanic), "Age=Child"), expected)
-  expect_error(car_matches(titanic["lhs"]), "lost its column")
+  expect_error(car_matches(titanic["lhs"]), "lost their column")
   expect_error(car_matches(rbind(titanic, car(Admit ~ ., UCBAdmissions))), "result of car")
 })
 

@@ -14,5 +14,7 @@ test_that("predictors have the numbers of values asked for", {
   set.seed(1)
   data <- car_simulate(500, 12, levels = c(3, 5))$data
   expect_setequal(vapply(data[1:12], function(x) length(unique(x)), 0L), c(3L, 5L))
-  expect_error(car_simulate(predictors = 6, pairs = 1), "`pairs`", class = "causalmine_bad_argument")
+  expect_error(
+    car_simulate(predictors = 6, pairs = 1), "`pairs`", class = "causalmine_bad_argument"
+  )
 })

@@ -11,7 +11,9 @@ test_that("results do not depend on the order of rows or columns, on weights or 
   counts <- rpois(1500, 2)
   expanded <- patterns[sample(rep(1:1500, counts)), sample(ncol(patterns))]
   for (method in c("stratified", "paired")) {
-    mine <- function(...) withr::with_seed(1, plain_rules(car_candidates(car(y ~ ., method = method, ...))))
+    mine <- function(...) {
+      withr::with_seed(1, plain_rules(car_candidates(car(y ~ ., method = method, ...))))
+    }
     expect_identical(mine(data = expanded, threads = 1), mine(data = patterns, weights = counts))
   }
 })
@@ -34,7 +36,9 @@ test_that("supports and crude odds ratios equal plain counting, with any weights
   data$x1[coin(20000, 0.2)] <- NA
   data$x6 <- sample(c(rep("common", 200), 1:300), 20000, TRUE)
   counts <- ifelse(coin(20000, 0.9), 1, sample(5000, 20000, TRUE))
-  candidates <- car_candidates(car(y ~ ., transform(data, x6 = factor(x6)), max_length = 3, weights = counts))
+  candidates <- car_candidates(
+    car(y ~ ., transform(data, x6 = factor(x6)), max_length = 3, weights = counts)
+  )
   for (row in sample(nrow(candidates), 25)) {
     rule <- candidates[row, ]
     parts <- strsplit(strsplit(rule$lhs, " & ")[[1L]], "=")
@@ -61,7 +65,9 @@ test_that("causes are found and few rules are false", {
     truth <- car_simulate(4000, 30, 10, pairs = 1, levels = 2:3)
     rules <- car(y ~ ., truth$data)
     true <- vapply(rules$variables, function(x) all(x %in% unlist(truth[-1L])), NA)
-    c(mean(!true), mean(truth$causes %in% unlist(rules$variables)), truth$pairs %in% rules$variables)
+    c(
+      mean(!true), mean(truth$causes %in% unlist(rules$variables)), truth$pairs %in% rules$variables
+    )
   })
   expect_lt(mean(scores[1L, ]), 0.1)
   expect_gt(mean(scores[2L, ]), 0.9)
@@ -130,12 +136,16 @@ test_that("two columns that say the same thing do not hide each other", {
   expect_true("says the same as a variable of the rule" %in% car_controls(rules)$reason)
 
   celsius <- rnorm(5000, 37)
-  data <- data.frame(celsius, fahrenheit = round(1.8 * celsius + 32, 1), y = coin(5000, plogis(celsius - 37)))
+  data <- data.frame(
+    celsius, fahrenheit = round(1.8 * celsius + 32, 1), y = coin(5000, plogis(celsius - 37))
+  )
   expect_gt(nrow(car(y ~ ., data)), 1L)
 })
 
 test_that("education is a cause in the raw Adult data", {
   rules <- car(income ~ ., read_public_data("adult"))
-  expect_true(all(c("education", "education-num", "age", "capital-gain") %in% rule_variables(rules)))
+  expect_true(
+    all(c("education", "education-num", "age", "capital-gain") %in% rule_variables(rules))
+  )
   expect_equal(rules$rhs[rules$lhs == "education=Masters"], "income=>50K")
 })

@@ -27,7 +27,9 @@ test_that("tiers keep later variables out of the controls and out of the causes"
     )
   }
   expect_error(car(y ~ ., data, tiers = list("x", "w")), "`w`", class = "causalmine_error")
-  expect_error(car(y ~ ., data, controls = "after", tiers = list("y", "after")), "after the outcome")
+  expect_error(
+    car(y ~ ., data, controls = "after", tiers = list("y", "after")), "after the outcome"
+  )
 })
 
 test_that("no cohort has a later control, under random tiers", {
@@ -56,12 +58,16 @@ test_that("controls can be fixed, forced in and kept out", {
     crude <- car_test(car(y ~ ., data, method, controls = character()), c(x = TRUE))
     expect_equal(crude$odds_ratio, crude$crude_odds_ratio, tolerance = 0.15)
   }
-  expect_error(car(y ~ ., data, controls = "m", never_control = "m"), class = "causalmine_bad_argument")
+  expect_error(
+    car(y ~ ., data, controls = "m", never_control = "m"), class = "causalmine_bad_argument"
+  )
   expect_error(car(y ~ ., data, controls = "nope"), "`nope`", class = "causalmine_bad_argument")
 })
 
 test_that("the formula adds, removes and computes terms", {
-  labels <- function(formula) names(read_rule_formula(formula, c("a", "b c", "w", "y"), "w")$predictors)
+  labels <- function(formula) {
+    names(read_rule_formula(formula, c("a", "b c", "w", "y"), "w")$predictors)
+  }
   expect_equal(labels(y ~ .), c("a", "b c"))
   expect_equal(labels(I(y > a) ~ . - 1), "b c")
   expect_equal(labels(y ~ . - (a + y) + log(a)), c("b c", "log(a)"))
@@ -86,13 +92,17 @@ test_that("weights are found as lm() finds them, also through a wrapper", {
 })
 
 test_that("an outcome without classes is refused with the remedy", {
-  refuse <- function(call, words) expect_error(call, words, class = "causalmine_bad_outcome", fixed = TRUE)
+  refuse <- function(call, words) {
+    expect_error(call, words, class = "causalmine_bad_outcome", fixed = TRUE)
+  }
   refuse(car(mpg ~ ., mtcars), "I(mpg > 19) ~ .")
   refuse(car(am ~ ., mtcars[0L, ]), "no observed value")
   refuse(car(am ~ ., mtcars[1L, ]), "only \"1\"")
   refuse(car(am ~ ., mtcars, weights = am), "only \"1\"")
   expect_false("mpg" %in% rule_variables(car_candidates(car(I(mpg > 19) ~ ., mtcars))))
-  expect_error(car(y ~ x, data.frame(x = 1:2, y = factor(rep(1:60, 4)))), class = "causalmine_limit")
+  expect_error(
+    car(y ~ x, data.frame(x = 1:2, y = factor(rep(1:60, 4)))), class = "causalmine_limit"
+  )
 })
 
 test_that("degenerate predictors give no rules and no error", {
@@ -117,7 +127,9 @@ test_that("a copy of the outcome is named and set aside", {
   expect_warning(rules <- car(y ~ ., data), "`label`", class = "causalmine_outcome_copy")
   expect_equal(plain_rules(rules), plain_rules(expected))
   data$label <- ifelse(data$y, ifelse(data$idle, "flu", "cold"), "well")
-  expect_warning(car(y ~ ., data), "without exception from `label`", class = "causalmine_outcome_copy")
+  expect_warning(
+    car(y ~ ., data), "without exception from `label`", class = "causalmine_outcome_copy"
+  )
 })
 
 test_that("bad arguments are named", {

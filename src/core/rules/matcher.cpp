@@ -25,9 +25,8 @@ bool is_fixed_category(const Variable& variable) {
 
 // Rows that lack a control match only each other, and stay confounded by it. They are left out if
 // that bias, in standard errors, outweighs what they add.
-bool must_be_observed(double missing, double explained, double statistic) {
-  const double odds = missing / (1 - missing);
-  return missing * odds * explained * statistic > std::clamp(odds, 0.16, 1.0);
+bool must_be_observed(double missing, double bias) {
+  return bias * bias > std::clamp(missing / (1 - missing), 0.16, 1.0);
 }
 
 }  // namespace
@@ -38,7 +37,7 @@ Matcher::Matcher(const OutcomeModel& model, const std::vector<int>& exposures,
   std::vector<int> controls;
   controls.reserve(predictors_.size());
   for (const auto& predictor : predictors_) controls.push_back(predictor.variable);
-  auto shares = explained_shares(model.items(), exposures, controls, context);
+  auto shares = explained_shares(model, exposures, controls, context);
   for (std::size_t e = 0; e < exposures.size(); ++e)
     explained_[exposures[e]] = std::move(shares[e]);
 }
@@ -49,24 +48,25 @@ std::vector<Matcher::Confounder> Matcher::confounders_of(const std::vector<int>&
   for (std::size_t p = 0; p < predictors_.size(); ++p) {
     const int control = predictors_[p].variable;
     if (table_->twin_among(control, variables)) continue;
-    double explained = 0;
-    double where_observed = 0;
+    Explained most;
     for (const int variable : variables) {
-      explained = std::max(explained, explained_.at(variable)[p].share);
-      where_observed = std::max(where_observed, explained_.at(variable)[p].where_observed);
+      const Explained& own = explained_.at(variable)[p];
+      most = {std::max(most.greatest, own.greatest), std::max(most.mean, own.mean),
+              std::max(most.bias, own.bias)};
     }
+    const double missing = table_->level_total[control][0] / table_->total;
+    const double where_observed = std::min(1.0, most.greatest / (1 - missing));
     // A near copy that adds nothing to the model would only hide the exposure.
-    const bool near_copy = std::max(explained, where_observed) > kNearCopy;
-    if (!predictors_[p].selected && (explained < kWorthWeakControl || near_copy)) continue;
-    const bool observed = must_be_observed(table_->level_total[control][0] / table_->total,
-                                           where_observed, predictors_[p].statistic);
-    confounders.push_back({predictors_[p],
-                           observed ? where_observed : explained,
-                           {{control, -1}, Role::exact, observed}});
+    const bool worthwhile = most.greatest >= kWorthWeakControl && where_observed <= kNearCopy;
+    if (!predictors_[p].selected && !worthwhile) continue;
+    const bool observed = must_be_observed(missing, most.bias);
+    const double explained = observed ? where_observed : most.greatest;
+    confounders.push_back(
+        {predictors_[p], explained, explained + most.mean, {{control, -1}, Role::exact, observed}});
   }
   std::stable_sort(
       confounders.begin(), confounders.end(),
-      [](const Confounder& a, const Confounder& b) { return a.explained > b.explained; });
+      [](const Confounder& a, const Confounder& b) { return a.priority > b.priority; });
   return confounders;
 }
 

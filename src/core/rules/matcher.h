@@ -31,6 +31,7 @@ class Matcher {
  private:
   struct Confounder : OutcomeModel::Predictor {
     double explained = 0;  // Of the exposure's variance.
+    double priority = 0;
     Control control;
   };
   std::vector<Confounder> confounders_of(const std::vector<int>& variables) const;

@@ -150,24 +150,19 @@ void OutcomeModel::drop_barred_products(const Context& context) {
 }
 
 std::vector<OutcomeModel::Predictor> OutcomeModel::predictors() const {
-  std::vector<double> in_products(items_->table().size());
   std::vector<const Logistic::Member*> weak;
   std::vector<Predictor> predictors;
   for (const Logistic::Member& member : fit_.members()) {
-    if (member.term.is_product()) {
-      if (!member.in) continue;
-      for (const int v : member.term.variables) in_products[v] += member.statistic;
-    } else if (member.in) {
-      predictors.push_back({member.term.variables[0], member.statistic, true});
+    if (member.term.is_product()) continue;
+    if (member.in) {
+      predictors.push_back({member.term.variables[0], true});
     } else if (member.offered && member.log_p < std::log(kWeakLevel)) {
       weak.push_back(&member);
     }
   }
-  for (Predictor& predictor : predictors) predictor.statistic += in_products[predictor.variable];
   std::stable_sort(weak.begin(), weak.end(), [](auto* a, auto* b) { return a->log_p < b->log_p; });
   weak.resize(std::min(weak.size(), kMostWeakPredictors));
-  for (const auto* member : weak)
-    predictors.push_back({member->term.variables[0], member->statistic, false});
+  for (const auto* member : weak) predictors.push_back({member->term.variables[0], false});
   return predictors;
 }
 

@@ -14,10 +14,8 @@ using Pattern = std::vector<int>;
 
 class OutcomeModel {
  public:
-  // A variable's chi-square statistic, given the model's other terms.
   struct Predictor {
     int variable;
-    double statistic;
     bool selected;
   };
 
@@ -38,6 +36,7 @@ class OutcomeModel {
   std::vector<float> score_without(const std::vector<int>& variables) const;
 
   const Items& items() const { return *items_; }
+  const std::vector<float>& score() const { return fit_.score(); }
   const Residuals& residuals() const { return fit_.residuals(); }
   int outcome() const { return outcome_; }
   int tier() const { return tier_; }

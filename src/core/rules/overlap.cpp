@@ -17,6 +17,7 @@ constexpr int kMostGroups = 1024;
 struct Sampled {
   std::vector<std::uint16_t> group_of_row;
   int groups = 0;
+  std::vector<double> effects;  // By group, for a control with missing values.
 };
 
 Sampled take_sample(const Table& table, int variable, std::vector<int> group_of_level,
@@ -65,51 +66,97 @@ std::vector<double> cross_tabulate(const Sampled& exposure, const Sampled& contr
 }
 
 struct Noise {
-  double rows_per_weight;
+  double rows_per_mass;
   double margin;  // The logarithm of the odds against a false alarm.
 };
 
-// From the control's groups `first` to `width` - 1.
-double greatest_share(const std::vector<double>& cells, std::size_t first, std::size_t width,
-                      const Noise& noise) {
-  const double* sizes = &cells[cells.size() - width];
-  const double total = std::accumulate(sizes + first, sizes + width, 0.0);
-  const auto occupied =
-      std::count_if(sizes + first, sizes + width, [](double size) { return size > 0; });
-  const double degrees = std::max(1.0, static_cast<double>(occupied) - 1);
-  const double rows = total * noise.rows_per_weight;
-  double greatest = 0;
-  for (const double* counts = &cells[2 * width]; counts < sizes; counts += width) {
-    const double exposed = std::accumulate(counts + first, counts + width, 0.0);
-    if (exposed == 0 || exposed >= total) continue;
-    double between = -exposed * exposed / total;
-    for (std::size_t g = first; g < width; ++g)
-      between += counts[g] > 0 ? counts[g] * counts[g] / sizes[g] : 0;
-    const double statistic = rows * between / (exposed * (1 - exposed / total));
-    // The tail bound of Laurent and Massart.
-    if (statistic > degrees + 2 * std::sqrt(degrees * noise.margin) + 2 * noise.margin) {
-      greatest = std::max(greatest, (statistic - degrees) / (rows - degrees));
-    }
+// How many independent rows a unit of the sample's mass is worth.
+double rows_per_mass(const Table& table, const RowSample& sample) {
+  double sum = 0;
+  double squares = 0;
+  for (std::size_t i = 0; i < sample.rows.size(); ++i) {
+    const double mass = sample.mass[i];
+    const bool stands_for_others = mass <= static_cast<float>(sample.quantum);
+    sum += mass;
+    squares += mass * mass / (stands_for_others ? 1 : table.weight[sample.rows[i]]);
   }
-  return greatest;
+  return sum / squares;
+}
+
+// The mean effect on the log odds of each group of a control.
+std::vector<double> group_effects(const OutcomeModel& model, int control, const Sampled& sampled,
+                                  const RowSample& sample) {
+  const std::vector<float> without = model.score_without({control});
+  std::vector<double> effects(sampled.groups), masses(sampled.groups);
+  for (std::size_t i = 0; i < sample.rows.size(); ++i) {
+    const std::size_t row = sample.rows[i];
+    effects[sampled.group_of_row[i]] += sample.mass[i] * (model.score()[row] - without[row]);
+    masses[sampled.group_of_row[i]] += sample.mass[i];
+  }
+  for (int g = 0; g < sampled.groups; ++g) effects[g] /= masses[g] > 0 ? masses[g] : 1;
+  return effects;
+}
+
+// The excess of cases that the control causes among the exposed where it is observed, scaled to
+// the rows where it is not.
+double hidden_excess(const double* counts, const double* sizes,
+                     const std::vector<double>& effects) {
+  const double observed = std::accumulate(sizes + 1, sizes + effects.size(), 0.0);
+  const double exposed = std::accumulate(counts + 1, counts + effects.size(), 0.0);
+  if (exposed == 0) return 0;
+  double excess = 0;
+  for (std::size_t g = 1; g < effects.size(); ++g)
+    excess += (counts[g] - exposed * sizes[g] / observed) * effects[g];
+  return std::fabs(excess) * std::min(sizes[0] / observed, counts[0] / exposed);
+}
+
+Explained explain(const std::vector<double>& cells, const Sampled& control, const Noise& noise) {
+  const std::size_t width = control.groups;
+  const double* sizes = &cells[cells.size() - width];
+  const double total = std::accumulate(sizes, sizes + width, 0.0);
+  const auto occupied = std::count_if(sizes, sizes + width, [](double size) { return size > 0; });
+  const double degrees = std::max(1.0, static_cast<double>(occupied) - 1);
+  const double rows = total * noise.rows_per_mass;
+  Explained explained;
+  for (const double* counts = &cells[2 * width]; counts < sizes; counts += width) {
+    const double exposed = std::accumulate(counts, counts + width, 0.0);
+    if (std::min(exposed, total - exposed) * noise.rows_per_mass < 3) continue;
+    const double variance = exposed * (1 - exposed / total);
+    double between = -exposed * exposed / total;
+    for (std::size_t g = 0; g < width; ++g)
+      between += counts[g] > 0 ? counts[g] * counts[g] / sizes[g] : 0;
+    const double statistic = rows * between / variance;
+    // The tail bound of Laurent and Massart.
+    if (statistic <= degrees + 2 * std::sqrt(degrees * noise.margin) + 2 * noise.margin) continue;
+    const double share = (statistic - degrees) / (rows - degrees);
+    explained.greatest = std::max(explained.greatest, share);
+    explained.mean += share * exposed / total;
+    if (control.effects.empty()) continue;
+    explained.bias = std::max(explained.bias,
+                              hidden_excess(counts, sizes, control.effects) / std::sqrt(variance));
+  }
+  return explained;
 }
 
 }  // namespace
 
-std::vector<std::vector<Explained>> explained_shares(const Items& items,
+std::vector<std::vector<Explained>> explained_shares(const OutcomeModel& model,
                                                      const std::vector<int>& exposures,
                                                      const std::vector<int>& controls,
                                                      const Context& context) {
+  const Items& items = model.items();
   const Table& table = items.table();
-  const RowSample sample(table.weight.data(), table.rows,
+  const RowSample sample(model.residuals().variance.data(), table.rows,
                          std::max<std::size_t>(10000, table.rows / 32));
   const int resolution = static_cast<int>(std::clamp(std::sqrt(table.total) / 3, 4.0, 32.0));
   std::vector<Sampled> sampled(controls.size());
   context.parallel_for(controls.size(), [&](std::size_t c, int) {
     const std::vector<int> groups = group_levels(table.variables[controls[c]], resolution);
     sampled[c] = take_sample(table, controls[c], groups, sample);
+    if (table.has_missing(controls[c]))
+      sampled[c].effects = group_effects(model, controls[c], sampled[c], sample);
   });
-  const Noise noise{1 / std::max(1.0, sample.quantum),
+  const Noise noise{rows_per_mass(table, sample),
                     std::log(2 + static_cast<double>(controls.size()))};
   std::vector<std::vector<Explained>> shares(exposures.size());
   context.parallel_for(controls.empty() ? 0 : exposures.size(), [&](std::size_t e, int) {
@@ -117,9 +164,7 @@ std::vector<std::vector<Explained>> explained_shares(const Items& items,
         take_sample(table, exposures[e], group_by_frequent_item(items, exposures[e]), sample);
     for (const Sampled& control : sampled) {
       context.checkpoint();
-      const std::vector<double> cells = cross_tabulate(exposure, control, sample);
-      shares[e].push_back({greatest_share(cells, 0, control.groups, noise),
-                           greatest_share(cells, 1, control.groups, noise)});
+      shares[e].push_back(explain(cross_tabulate(exposure, control, sample), control, noise));
     }
   });
   return shares;

@@ -3,19 +3,21 @@
 
 #include <vector>
 
-#include "core/rules/items.h"
+#include "core/rules/outcome_model.h"
 
 namespace causalmine {
 
-// The greatest share of the variance of one of an exposure's frequent items that a control
-// explains, or 0 where chance could give as much.
+// All are 0 where chance could give as much. Missing is one more value of the control.
 struct Explained {
-  double share = 0;  // With missing as one more value of the control.
-  double where_observed = 0;
+  // Of the variance of the exposure's frequent items, the greatest and the mean share.
+  double greatest = 0, mean = 0;
+  // In standard errors, the most that the rows lacking the control would add to an item's test.
+  double bias = 0;
 };
 
-// By exposure, then by control.
-std::vector<std::vector<Explained>> explained_shares(const Items& items,
+// By exposure, then by control. Rows count by the information that they hold on the outcome, so
+// that those which never have it, such as children in a study of wages, do not decide.
+std::vector<std::vector<Explained>> explained_shares(const OutcomeModel& model,
                                                      const std::vector<int>& exposures,
                                                      const std::vector<int>& controls,
                                                      const Context& context);

@@ -103,6 +103,7 @@ struct Cohort {
   std::vector<Control> controls;
   Bits exposed, compared;                     // `compared` holds both arms before matching.
   std::vector<std::uint32_t> stratum_of_row;  // 0 where a row has no match.
+  std::vector<float> risk_score;              // By row, for the stratified method.
   std::vector<Pairs> pairs;                   // By stratum, for the paired method.
 };
 

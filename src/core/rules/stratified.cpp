@@ -206,6 +206,7 @@ Cohort build_cohort(const OutcomeModel& model, const Question& question,
       cohort.stratum_of_row[row] = 0;
     }
   }
+  cohort.risk_score = model.score_without(variables);
   cohort.controls = std::move(matching.controls);
   list_other_variables(model, variables, cohort.controls);
   return cohort;

@@ -1,0 +1,45 @@
+test_that("the forest plot shares its lines among the classes and restores the margins", {
+  withr::local_pdf(NULL)
+  rules <- car(Survived ~ ., Titanic)
+  margins <- par("mar")
+  expect_equal(plot(rules)$lhs, rules$lhs)
+  expect_equal(as.vector(table(plot(rules, n = 4)$rhs)), c(2L, 2L))
+  expect_equal(par("mar"), margins)
+  expect_equal(nrow(plot(rules[0L, ])), 0L)
+  expect_false(anyNA(plot(car_candidates(rules))$odds_ratio))
+  expect_error(plot(rules["lhs"]), "lost their column")
+})
+
+test_that("infinite odds ratios and very long names are drawn", {
+  withr::local_pdf(NULL, width = 4, height = 3)
+  data <- data.frame(x = rep(c(TRUE, FALSE), 50))
+  data$y <- data$x & 1:100 > 30
+  names(data)[1L] <- strrep("long name ", 40)
+  rules <- car(y ~ ., data)
+  expect_equal(plot(rules, main = "Title")$odds_ratio, c(Inf, Inf))
+  expect_equal(nrow(plot(rules, rule = 1)), 0L)
+})
+
+test_that("the risk score is balanced where it stands in for the controls", {
+  withr::local_pdf(NULL)
+  set.seed(1)
+  data <- data.frame(z = matrix(rnorm(12000), 2000))
+  data[c("x", "y")] <- replicate(2, coin(2000, plogis(rowSums(data) / 2)), simplify = FALSE)
+  balance <- plot(car_test(car(y ~ ., data), c(x = TRUE)), rule = 1)[1L, ]
+  expect_equal(balance$variable, "(risk score)")
+  expect_true(balance$before > 0.8 && balance$after < 0.05)
+})
+
+test_that("balance is the standardised difference, and exact matching removes it", {
+  withr::local_pdf(NULL)
+  set.seed(1)
+  data <- confounded_data()
+  shares <- tapply(data$z, data$x, mean)
+  for (method in c("stratified", "paired")) {
+    balance <- plot(car_test(car(y ~ ., data, method), c(x = TRUE)), rule = 1)
+    expect_equal(balance$variable[1L], "z")
+    expect_equal(balance$before[1L], unname(diff(shares)) / sqrt(mean(shares * (1 - shares))))
+    expect_equal(balance$after[1L], 0)
+    expect_true(balance$control[1L])
+  }
+})
