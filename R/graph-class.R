@@ -107,7 +107,8 @@ fold_arcs <- function(arcs, count) {
 #' * `from`, `to`: the names of its ends. In an undirected edge `from` is the first by name.
 #' * `type`: `"directed"` or `"undirected"`.
 #' * `strength`: the partial correlation of the two, given the other parents of `to` and those of
-#'   its undirected neighbours that are adjacent to `from`. An undirected edge is tested at both
+#'   its undirected neighbours that are adjacent to `from` (the 40 strongest at most).
+#'   An undirected edge is tested at both
 #'   ends, and the weaker result is shown. `NA` if there were too few rows for the test.
 #' * `sign`: 1 or -1, or `NA` where an end has unordered categories, for which `strength` is a size.
 #' * `p_value`: of the same test. The search chose the edge on the same data, so this ranks the

@@ -53,8 +53,8 @@ frame_of_rows <- function(data) {
   frame <- table$frame
   if (ncol(frame) > 20000L || sum(table$weights) * ncol(frame) > 2e8) {
     abort(
-      "limit", "rank_pc() takes at most 20,000 columns, and tables whose cases fill at most 200 ",
-      "million cells. Use fewer columns."
+      "limit", "The limits are 20,000 columns and, for a table of counts, 200 million cells once ",
+      "each case has a row. Use fewer columns."
     )
   }
   if (!is.null(table$weights)) {

@@ -45,7 +45,9 @@ leave_out_repeats <- function(names, repeats, observed = integer(length(names)))
     "repeated_column", "Of two columns that say the same, one keeps the edges and the repeat is ",
     "left out, as an isolated node: ", quote_names(pairs, 20L, quote = ""), "."
   )
-  ifelse(is.na(original), NA_character_, paste0("a repeat of `", names[original], "`"))
+  ifelse(is.na(original), NA_character_, repeat_label(names[original]))
 }
+
+repeat_label <- function(name) paste0("a repeat of `", name, "`")
 
 searched_names <- function(variables) variables$name[is.na(variables$left_out)]

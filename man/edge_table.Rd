@@ -15,7 +15,8 @@ A data frame with a row per edge and these columns:
 \item \code{from}, \code{to}: the names of its ends. In an undirected edge \code{from} is the first by name.
 \item \code{type}: \code{"directed"} or \code{"undirected"}.
 \item \code{strength}: the partial correlation of the two, given the other parents of \code{to} and those of
-its undirected neighbours that are adjacent to \code{from}. An undirected edge is tested at both
+its undirected neighbours that are adjacent to \code{from} (the 40 strongest at most).
+An undirected edge is tested at both
 ends, and the weaker result is shown. \code{NA} if there were too few rows for the test.
 \item \code{sign}: 1 or -1, or \code{NA} where an end has unordered categories, for which \code{strength} is a size.
 \item \code{p_value}: of the same test. The search chose the edge on the same data, so this ranks the

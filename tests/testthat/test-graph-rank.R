@@ -17,6 +17,14 @@ test_that("correlations are the sine transforms of cor(), with ties and gaps, on
   expect_equal(rank_model(gappy)$pair_n, crossprod(!is.na(gappy)), ignore_attr = TRUE)
 })
 
+test_that("many columns, summed in single precision, agree with cor() to 1e-6", {
+  set.seed(7)
+  data <- matrix(stats::rnorm(1500L * 410L), 1500L)
+  data[, 2L] <- data[, 1L] + data[, 2L] / 10
+  rho <- stats::cor(data[, 1:20], data, method = "spearman")
+  expect_lt(max(abs(rank_model(data)$cor[1:20, ] - 2 * sin(pi / 6 * rho))), 1e-6)
+})
+
 test_that("the graph is found through any increasing margins", {
   set.seed(2)
   data <- as.data.frame(sample_rows(weights_of(c("a", "b", "c"), c("c", "c", "d")), 2000L))

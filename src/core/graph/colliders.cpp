@@ -1,10 +1,15 @@
 #include "core/graph/colliders.h"
 
 #include <algorithm>
+#include <atomic>
+#include <iterator>
 #include <utility>
 
 namespace causalmine {
 namespace {
+
+// Each costs about 70 bytes until the graph is oriented.
+constexpr std::size_t kMostVerdicts = 10'000'000;
 
 bool holds(const Nodes& nodes, int node) {
   return std::find(nodes.begin(), nodes.end(), node) != nodes.end();
@@ -78,7 +83,7 @@ class Judge {
     skeleton_.fill_pool(end, other, problem_.knowledge, pool_);
     Nodes unheard;
     const int most = problem_.test.effort().voting_neighbours;
-    if (static_cast<int>(pool_.size()) > most) {
+    if (static_cast<int>(pool_.size()) > most && problem_.options.max_conditioning > 1) {
       hubs.push_back(end);
       unheard = keep_nearest(other, most);
     }
@@ -92,30 +97,25 @@ class Judge {
     }
   }
 
-  // Cuts the pool to the common neighbours and the nodes most dependent on `other`. Nodes that tie
-  // at the cut all go. Returns the common neighbours that went.
+  // Cuts the pool to the common neighbours and the nodes most dependent on `other`. Returns the
+  // common neighbours that went.
   Nodes keep_nearest(int other, int most) {
-    std::vector<std::pair<double, int>> ranked;
-    for (const int node : pool_) {
-      const double bonus = holds(middles_, node) ? 2 : 0;
-      ranked.emplace_back(bonus + comparable_size(test(node, other, {}).strength), node);
-    }
-    std::sort(ranked.rbegin(), ranked.rend());
-    pool_.clear();
+    const auto is_middle = [&](int node) {
+      return std::binary_search(middles_.begin(), middles_.end(), node);
+    };
     Nodes unheard;
-    for (const auto& [nearness, node] : ranked) {
-      if (nearness > ranked[most].first) {
-        pool_.push_back(node);
-      } else if (holds(middles_, node)) {
-        unheard.push_back(node);
-      }
-    }
+    std::copy_if(pool_.begin(), pool_.end(), std::back_inserter(unheard), is_middle);
+    keep_highest(pool_, most, [&](int node) {
+      return (is_middle(node) ? 2 : 0) + comparable_size(test(node, other, {}).strength);
+    });
+    const auto heard = [&](int node) { return holds(pool_, node); };
+    unheard.erase(std::remove_if(unheard.begin(), unheard.end(), heard), unheard.end());
     return unheard;
   }
 
   void count(const Nodes& separator, const Nodes& unheard) {
     for (std::size_t i = 0; i < middles_.size(); ++i) {
-      if (holds(unheard, middles_[i])) continue;
+      if (std::binary_search(unheard.begin(), unheard.end(), middles_[i])) continue;
       ++(holds(separator, middles_[i]) ? tallies_[i].with : tallies_[i].without);
     }
     if (!smallest_.empty() && separator.size() < smallest_[0].size()) smallest_.clear();
@@ -154,10 +154,17 @@ void append(std::vector<T>& all, const std::vector<T>& more) {
 TripleVerdicts judge_triples(const PcProblem& problem, const Pdag& graph, Skeleton& skeleton) {
   std::vector<TripleVerdicts> by_node(graph.nodes());
   std::vector<Nodes> hubs(graph.nodes());
+  std::atomic<std::size_t> verdicts{0};
   problem.begin_phase("Finding colliders", by_node.size());
   problem.context.parallel_for(by_node.size(), [&](std::size_t left, int slot) {
     Judge judge(problem, skeleton, static_cast<int>(left), slot);
     judge.judge_all(graph);
+    if ((verdicts += judge.verdicts.colliders.size() + judge.verdicts.ambiguous.size()) >
+        kMostVerdicts) {
+      throw LimitExceeded(
+          "The graph is too dense to orient: it has more than 10 million possible colliders. "
+          "Lower `alpha`, raise `max_conditioning`, or use fewer variables.");
+    }
     by_node[left] = std::move(judge.verdicts);
     hubs[left] = std::move(judge.hubs);
     problem.advance();

@@ -1,6 +1,8 @@
 #include "core/graph/independence_test.h"
 
+#include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace causalmine {
 
@@ -27,6 +29,17 @@ void IndependenceTest::find_separators(const Question& question, const Nodes& po
     while (movable >= 0 && positions[movable] == spare + movable) --movable;
     if (movable < 0) return;
     std::iota(positions.begin() + movable, positions.end(), positions[movable] + 1);
+  }
+}
+
+void keep_highest(Nodes& nodes, std::size_t most, const std::function<double(int)>& score) {
+  std::vector<std::pair<double, int>> ranked;
+  ranked.reserve(nodes.size());
+  for (const int node : nodes) ranked.emplace_back(score(node), node);
+  std::nth_element(ranked.begin(), ranked.begin() + most, ranked.end(), std::greater<>());
+  nodes.clear();
+  for (std::size_t i = 0; i < most; ++i) {
+    if (ranked[i].first > ranked[most].first) nodes.push_back(ranked[i].second);
   }
 }
 

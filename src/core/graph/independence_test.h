@@ -78,4 +78,8 @@ inline double comparable_size(double strength) {
   return std::isnan(strength) ? 0 : std::round(std::fabs(strength) * 1e10) / 1e10;
 }
 
+// Cuts more than `most` nodes to those with the highest scores. Nodes that tie at the cut all go,
+// so that their order does not matter.
+void keep_highest(Nodes& nodes, std::size_t most, const std::function<double(int)>& score);
+
 }  // namespace causalmine

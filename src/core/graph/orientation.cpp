@@ -1,6 +1,7 @@
 #include "core/graph/orientation.h"
 
 #include <algorithm>
+#include <set>
 
 namespace causalmine {
 namespace {
@@ -34,7 +35,9 @@ class MeekRules {
 
   void apply() {
     const bool informed = !graph_.knowledge().empty();
-    const auto by_tiers = [&](int a, int b) { return graph_.leads_back_in_time({b, a}); };
+    const auto by_tiers = [&](int a, int b) {
+      return graph_.leads_back_in_time({b, a}) && forced_by_tiers_.insert({a, b}).second;
+    };
     const auto by_rule_1 = [&](int a, int b) { return avoids_new_collider(a, b); };
     const auto by_rule_2 = [&](int a, int b) { return avoids_cycle(a, b); };
     const auto by_rule_3 = [&](int a, int b) { return avoids_collider_of_parents(a, b); };
@@ -117,7 +120,7 @@ class MeekRules {
       graph_.context().checkpoint();
       for (const auto& [b, mark] : graph_.neighbours(a)) {
         if (mark != Mark::in || !avoids_new_collider(a, b)) continue;
-        if (graph_.knowledge().forbidden(a, b) || graph_.leads_back_in_time({a, b})) {
+        if (graph_.knowledge().forbidden(a, b) || forced_by_tiers_.count({b, a}) > 0) {
           graph_.report(ConflictKind::against_knowledge, {a, b});
         } else {
           graph_.report(ConflictKind::rules, {std::min(a, b), std::max(a, b)});
@@ -128,6 +131,7 @@ class MeekRules {
 
   Pdag& graph_;
   std::vector<Triple> maybe_colliders_;
+  std::set<Arc> forced_by_tiers_;
 };
 
 }  // namespace

@@ -16,7 +16,7 @@ Pdag::Pdag(const std::vector<Arc>& pairs, const Knowledge& knowledge, const Cont
     : knowledge_(knowledge),
       context_(context),
       neighbours_(knowledge.nodes()),
-      is_reached_(knowledge.nodes(), 0) {
+      arrows_(knowledge, context) {
   for (const auto& [a, b] : pairs) {
     const Mark mark = knowledge.cannot_join(a, b) ? Mark::absent : Mark::open;
     if (mark == Mark::absent) report(ConflictKind::forbidden_dependent, {a, b});
@@ -45,56 +45,29 @@ void Pdag::set(const Arc& arc, Mark mark) {
   mark_at(arc.to, arc.from) = mark == Mark::out ? Mark::in : mark;
 }
 
-const Nodes& Pdag::reach(int start, Mark mark) {
-  context_.checkpoint();
-  for (const int node : reached_) is_reached_[node] = 0;
-  reached_.assign(1, start);
-  is_reached_[start] = 1;
-  for (std::size_t next = 0; next < reached_.size(); ++next) {
-    for (const Neighbour& neighbour : neighbours_[reached_[next]]) {
-      if (neighbour.mark != mark || is_reached_[neighbour.node] != 0) continue;
-      is_reached_[neighbour.node] = 1;
-      reached_.push_back(neighbour.node);
-    }
-  }
-  return reached_;
-}
-
-bool Pdag::closes_cycle(const Arc& arc) {
-  reach(arc.to, Mark::out);
-  return is_reached_[arc.from] != 0;
-}
-
-bool Pdag::leads_back_in_time(const Arc& arc) {
-  if (!knowledge_.has_partial_tiers()) return false;
-  int latest = arc.from;
-  for (const int node : reach(arc.from, Mark::in)) {
-    if (knowledge_.tier(node) > knowledge_.tier(latest)) latest = node;
-  }
-  const Nodes& effects = reach(arc.to, Mark::out);
-  return std::any_of(effects.begin(), effects.end(),
-                     [&](int node) { return knowledge_.later(latest, node); });
-}
-
 std::vector<Arc> Pdag::add_by_weight(std::vector<Proposal> arrows, Mark fallback) {
   std::stable_sort(arrows.begin(), arrows.end(),
                    [](const Proposal& a, const Proposal& b) { return a.weight > b.weight; });
   std::vector<Arc> added;
-  std::vector<Arc> refused;
-  for (auto tie = arrows.begin(), end = tie; tie != arrows.end(); tie = end) {
-    for (; end != arrows.end() && end->weight == tie->weight; ++end) set(end->arc, Mark::out);
-    refused.clear();
-    for (auto arrow = tie; arrow != end; ++arrow) {
-      const bool cyclic = closes_cycle(arrow->arc);
-      if (!cyclic && !leads_back_in_time(arrow->arc)) {
-        added.push_back(arrow->arc);
-        continue;
-      }
-      refused.push_back(arrow->arc);
-      const ConflictKind kind = cyclic ? ConflictKind::cycle : ConflictKind::against_knowledge;
-      report(fallback == Mark::absent ? ConflictKind::forbidden_cycle : kind, arrow->arc);
+  std::vector<Arc> tied;
+  for (auto next = arrows.begin(); next != arrows.end();) {
+    tied.clear();
+    for (const double weight = next->weight; next != arrows.end() && next->weight == weight;
+         ++next) {
+      tied.push_back(next->arc);
     }
-    for (const Arc& arc : refused) set(arc, fallback);
+    const std::vector<char> cyclic = arrows_.add_together(tied);
+    for (std::size_t i = 0; i < tied.size(); ++i) {
+      set(tied[i], cyclic[i] != 0 ? fallback : Mark::out);
+      if (cyclic[i] == 0) {
+        added.push_back(tied[i]);
+      } else if (fallback == Mark::absent) {
+        report(ConflictKind::forbidden_cycle, tied[i]);
+      } else {
+        report(leads_back_in_time(tied[i]) ? ConflictKind::against_knowledge : ConflictKind::cycle,
+               tied[i]);
+      }
+    }
   }
   return added;
 }
@@ -102,18 +75,16 @@ std::vector<Arc> Pdag::add_by_weight(std::vector<Proposal> arrows, Mark fallback
 void Pdag::apply_knowledge(const std::function<double(const Arc&)>& weight) {
   if (knowledge_.empty()) return;
   // Tiers and required arrows were checked against each other, so only bans can leave a cycle.
-  std::vector<Proposal> left_by_bans;
+  constexpr double kCertain = std::numeric_limits<double>::infinity();
+  std::vector<Proposal> arrows;
   for (int from = 0; from < nodes(); ++from) {
     for (const auto& [to, mark] : neighbours_[from]) {
       if (mark != Mark::open || !knowledge_.forbidden(to, from)) continue;
-      if (knowledge_.required(from, to) || knowledge_.later(to, from)) {
-        set({from, to}, Mark::out);
-      } else {
-        left_by_bans.push_back({{from, to}, weight({from, to})});
-      }
+      const bool certain = knowledge_.required(from, to) || knowledge_.later(to, from);
+      arrows.push_back({{from, to}, certain ? kCertain : weight({from, to})});
     }
   }
-  add_by_weight(std::move(left_by_bans), Mark::absent);
+  add_by_weight(std::move(arrows), Mark::absent);
 }
 
 std::vector<Arc> Pdag::impose(std::vector<Proposal> proposals, ConflictKind kind) {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/graph/knowledge.h"
+#include "core/graph/acyclic_arcs.h"
 #include "core/graph/result.h"
 
 namespace causalmine {
@@ -53,7 +53,7 @@ class Pdag {
   std::vector<Arc> impose(std::vector<Proposal> proposals, ConflictKind kind);
 
   // Whether from -> to would complete a path from a tier to an earlier one.
-  bool leads_back_in_time(const Arc& arc);
+  bool leads_back_in_time(const Arc& arc) { return arrows_.leads_back_in_time(arc); }
 
   void report(ConflictKind kind, const Arc& arc) { conflicts_.push_back({kind, arc.from, arc.to}); }
 
@@ -63,9 +63,6 @@ class Pdag {
  private:
   const Neighbour* find(int a, int b) const;
   void set(const Arc& arc, Mark mark);
-  // The nodes that steps along `mark` reach from `start`, itself included; valid until next called.
-  const Nodes& reach(int start, Mark mark);
-  bool closes_cycle(const Arc& arc);
   // Returns the arrows that were added; the others get the mark `fallback`.
   std::vector<Arc> add_by_weight(std::vector<Proposal> arrows, Mark fallback);
 
@@ -73,8 +70,7 @@ class Pdag {
   const Context& context_;
   std::vector<std::vector<Neighbour>> neighbours_;
   std::vector<Conflict> conflicts_;
-  Nodes reached_;
-  std::vector<char> is_reached_;
+  AcyclicArcs arrows_;
 };
 
 }  // namespace causalmine

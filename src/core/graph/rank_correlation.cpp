@@ -12,6 +12,9 @@ namespace causalmine {
 namespace {
 
 constexpr double kPi = 3.14159265358979324;
+// Beyond this the cross-product is most of the work. Single precision halves it, and moves a
+// correlation by less than 1e-6.
+constexpr std::size_t kMostColumnsInDouble = 400;
 
 struct RankedColumn {
   Ranking ranking;
@@ -89,13 +92,17 @@ template <class Lanes>
 class CountingTree {
  public:
   CAUSALMINE_INLINE CountingTree(std::size_t codes, std::vector<std::int32_t>& store) {
-    std::array<std::size_t, kMostLevels + 1> starts{codes};
+    std::array<std::size_t, kMostLevels + 1> starts{};
     for (std::size_t last = codes - 1; last > 0; last /= kLanes, ++depth_) {
       starts[depth_ + 1] = starts[depth_] + (last / kLanes + 1) * kLanes;
     }
-    store.assign(starts[depth_], 0);
-    equal_ = store.data();
-    for (int level = 0; level < depth_; ++level) levels_[level] = store.data() + starts[level];
+    store.assign(kLanes + starts[depth_] + codes, 0);
+    // A node that straddled two cache lines could not be read back straight after a write.
+    const std::size_t offset =
+        reinterpret_cast<std::uintptr_t>(store.data()) / sizeof(std::int32_t);
+    std::int32_t* aligned = store.data() + kLanes - offset % kLanes;
+    equal_ = aligned + starts[depth_];
+    for (int level = 0; level < depth_; ++level) levels_[level] = aligned + starts[level];
     std::fill(steps_.begin() + kLanes, steps_.end(), 1);
   }
 
@@ -157,6 +164,7 @@ PairSums kendall_sums(const RankedColumn& a, const RankedColumn& b, Simd simd, S
   });
 }
 
+template <class Score>
 class RankCorrelator {
  public:
   RankCorrelator(const std::vector<NumberColumn>& columns, RankMethod method,
@@ -181,9 +189,11 @@ class RankCorrelator {
   void rank(std::size_t j, bool keep_codes) {
     Ranking ranking = rank_column(columns_[j]);
     if (method_ == RankMethod::spearman && ranking.order.size() == rows_) {
-      std::vector<double>& scores = scores_[j];
+      std::vector<Score>& scores = scores_[j];
       scores.resize(rows_);
-      for_each_rank(ranking, [&](std::uint32_t row, auto, double rank) { scores[row] = rank; });
+      for_each_rank(ranking, [&](std::uint32_t row, auto, double rank) {
+        scores[row] = static_cast<Score>(rank);
+      });
     }
     if (keep_codes) {
       std::vector<std::uint32_t>& codes = ranked_[j].codes;
@@ -207,7 +217,7 @@ class RankCorrelator {
 
   void correlate_complete_columns() const {
     std::vector<std::size_t> complete;
-    ColumnPointers<double> pointers;
+    ColumnPointers<Score> pointers;
     for (std::size_t j = 0; j < scores_.size(); ++j) {
       if (scores_[j].empty()) continue;
       complete.push_back(j);
@@ -250,14 +260,18 @@ class RankCorrelator {
   std::size_t rows_;
   std::vector<RankedColumn> ranked_;
   // The centred ranks of complete columns, whose Spearman correlations are one cross-product.
-  std::vector<std::vector<double>> scores_;
+  std::vector<std::vector<Score>> scores_;
 };
 
 }  // namespace
 
 void correlate_ranks(const std::vector<NumberColumn>& columns, RankMethod method,
                      const RankCorrelations& target, const Context& context) {
-  if (!columns.empty()) RankCorrelator(columns, method, target, context).run();
+  if (columns.size() > kMostColumnsInDouble) {
+    RankCorrelator<float>(columns, method, target, context).run();
+  } else if (!columns.empty()) {
+    RankCorrelator<double>(columns, method, target, context).run();
+  }
 }
 
 }  // namespace causalmine

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <utility>
 
 namespace causalmine {
@@ -34,6 +35,28 @@ class StepCheck {
   int direction_ = 0;
 };
 
+// A bit for each of a column's first steps from one row to the next.
+struct Opening {
+  std::uint64_t up = 0;
+  std::uint64_t down = 0;
+  std::uint64_t observed = 0;
+
+  explicit Opening(const NumberColumn& column) {
+    for (std::size_t row = 1; row < std::min<std::size_t>(column.rows, 64); ++row) {
+      const double step = column[row] - column[row - 1];
+      up |= static_cast<std::uint64_t>(step > 0) << row;
+      down |= static_cast<std::uint64_t>(step < 0) << row;
+      observed |= static_cast<std::uint64_t>(!std::isnan(step)) << row;
+    }
+  }
+
+  bool differs(const Opening& other, bool unordered) const {
+    const std::uint64_t both = observed & other.observed;
+    if ((((up | down) ^ (other.up | other.down)) & both) != 0) return true;
+    return !unordered && ((up ^ other.up) & both) != 0 && ((up ^ other.down) & both) != 0;
+  }
+};
+
 using Points = std::vector<std::pair<double, double>>;
 
 // `observed` holds the two columns' counts of observed rows, the smaller first.
@@ -41,7 +64,6 @@ bool repeat_each_other(const ScreenedColumn& a, const ScreenedColumn& b,
                        const std::pair<int, int>& observed, Points& points) {
   StepCheck steps(a.unordered || b.unordered);
   points.clear();
-  // Nearly every pair fails in its first few rows, before anything is sorted.
   for (std::size_t row = 0; row < a.values.rows; ++row) {
     const std::pair point(a.values[row], b.values[row]);
     if (std::isnan(point.first) || std::isnan(point.second)) continue;
@@ -86,11 +108,15 @@ ColumnScreen screen_columns(const std::vector<ScreenedColumn>& columns, const Co
     screen.observed[j] = observed;
     screen.constant[j] = static_cast<int>(same == observed);
   });
+  std::vector<Opening> openings;
+  openings.reserve(count);
+  for (const ScreenedColumn& column : columns) openings.emplace_back(column.values);
   std::vector<std::vector<Arc>> repeats(count);
   context.parallel_for(count, [&](std::size_t task, int) {
     const int a = static_cast<int>(task);
     Points points;
     for (int b = a + 1; b < count && screen.constant[a] == 0; ++b) {
+      if (openings[a].differs(openings[b], columns[a].unordered || columns[b].unordered)) continue;
       context.checkpoint();
       if (screen.constant[b] == 0 &&
           repeat_each_other(columns[a], columns[b],

@@ -9,6 +9,9 @@
 namespace causalmine {
 namespace {
 
+// A test costs the cube of its set, and a graph from small sets can have hundreds of parents.
+constexpr std::size_t kLargestDescribingSet = 40;
+
 // A variable that named arrows make an effect of both ends never entered their conditioning sets.
 // If it separates them, the data see a chain where knowledge sees a collider. Tiers are exempt:
 // a pair is never tested given a later variable.
@@ -31,17 +34,16 @@ void report_ruled_out_separators(const PcProblem& problem, Pdag& graph) {
   }
 }
 
-TestResult test_at_end(IndependenceTest& test, const std::vector<Family>& families, const Arc& arc,
-                       int slot) {
-  const Family& head = families[arc.to];
-  Nodes given;
-  for (const int parent : head.parents) {
-    if (parent != arc.from) given.push_back(parent);
+// The parents and undirected neighbours of a node, or those of them most dependent on it.
+Nodes nearest_causes(IndependenceTest& test, const Family& family, int node, int slot) {
+  Nodes causes = family.parents;
+  causes.insert(causes.end(), family.siblings.begin(), family.siblings.end());
+  if (causes.size() > kLargestDescribingSet) {
+    keep_highest(causes, kLargestDescribingSet, [&](int cause) {
+      return comparable_size(test.test(cause, node, {}, slot).strength);
+    });
   }
-  for (const int sibling : head.siblings) {
-    if (families[arc.from].touches(sibling)) given.push_back(sibling);
-  }
-  return test.test(arc.from, arc.to, given, slot);
+  return causes;
 }
 
 }  // namespace
@@ -93,11 +95,24 @@ SearchResult result_from_dag(const std::vector<Arc>& dag, const Knowledge& knowl
 
 void describe_edges(SearchResult& result, IndependenceTest& test, const Context& context) {
   const std::vector<Family> families = list_families(result.nodes, result.edges);
+  std::vector<Nodes> causes(result.nodes);
+  context.parallel_for(result.nodes, [&](std::size_t node, int slot) {
+    causes[node] = nearest_causes(test, families[node], static_cast<int>(node), slot);
+  });
+  const auto test_at_head = [&](int tail, int head, int slot) {
+    const Nodes& parents = families[head].parents;
+    Nodes given;
+    for (const int cause : causes[head]) {
+      const bool is_parent = std::binary_search(parents.begin(), parents.end(), cause);
+      if (cause != tail && (is_parent || families[tail].touches(cause))) given.push_back(cause);
+    }
+    return test.test(tail, head, given, slot);
+  };
   context.parallel_for(result.edges.size(), [&](std::size_t index, int slot) {
     Edge& edge = result.edges[index];
-    edge.evidence = test_at_end(test, families, {edge.from, edge.to}, slot);
+    edge.evidence = test_at_head(edge.from, edge.to, slot);
     if (edge.directed) return;
-    const TestResult other = test_at_end(test, families, {edge.to, edge.from}, slot);
+    const TestResult other = test_at_head(edge.to, edge.from, slot);
     if (!edge.evidence.made() || std::fabs(other.strength) < std::fabs(edge.evidence.strength)) {
       edge.evidence = other;
     }
