@@ -65,7 +65,9 @@ write_claims <- function(connection, path, rows) {
 check_parquet <- function(engine, rows = 1e8) {
   on.exit(engine$close())
   write_claims(engine$connection, tempfile(fileext = ".parquet"), rows)
-  time <- system.time(rules <- car(stroke ~ ., dplyr::tbl(engine$connection, "claims")))
+  claims <- dplyr::tbl(engine$connection, "claims")
+  # At the default level, one run in a few may rightly hold a false rule.
+  time <- system.time(rules <- car(stroke ~ ., claims, alpha = 1e-4))
   print(rules)
   peak <- grep("VmHWM", readLines("/proc/self/status"), value = TRUE)
   gigabytes <- as.double(gsub("\\D", "", peak)) / 2^20
