@@ -94,8 +94,7 @@ Rcpp::List recode_columns_cpp(const Rcpp::List& vectors, const Rcpp::List& rows,
   std::vector<Recoding> recodings;
   std::vector<int*> targets;
   for (R_xlen_t index = 0; index < vectors.size(); ++index) {
-    const auto length = static_cast<R_xlen_t>(columns[index].rows);
-    recoded[index] = Rcpp::unwindProtect([&] { return Rf_allocVector(INTSXP, length); });
+    recoded[index] = allocate_vector(INTSXP, columns[index].rows);
     targets.push_back(INTEGER(recoded[index]));
     recodings.push_back(
         {Rcpp::as<std::vector<int>>(rows[index]), Rcpp::as<std::vector<int>>(codes[index])});

@@ -4,6 +4,8 @@
 #include <Rcpp/Lightest>
 #include <cstdint>
 #include <functional>
+#include <type_traits>
+#include <vector>
 
 #include "core/runtime/context.h"
 
@@ -13,6 +15,20 @@ namespace causalmine {
 // The job must not touch R: take pointers into R's vectors before, and build results after.
 // `runtime` comes from runtime_options(). Failures of the job become classed R errors.
 void run_job(const Rcpp::List& runtime, const std::function<void(const Context&)>& job);
+
+// A vector whose cells are not set. If R has no memory for it, the C++ stack still unwinds.
+inline SEXP allocate_vector(SEXPTYPE type, std::size_t length) {
+  return Rcpp::unwindProtect([&] { return Rf_allocVector(type, static_cast<R_xlen_t>(length)); });
+}
+
+// One field of each item, as a vector that Rcpp can wrap.
+template <class Items, class Field>
+auto map_fields(const Items& items, const Field& field) {
+  std::vector<std::decay_t<decltype(field(items[0]))>> values;
+  values.reserve(items.size());
+  for (const auto& item : items) values.push_back(field(item));
+  return values;
+}
 
 // The key that draw_key() made.
 inline std::uint64_t as_key(double key) { return static_cast<std::uint64_t>(key); }
