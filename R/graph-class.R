@@ -25,8 +25,7 @@ NULL
 new_causal_graph <- function(result, variables, knowledge, method, gaussian = NULL) {
   searched <- searched_names(variables)
   edges <- mark_edges(result, knowledge_for(knowledge, searched), length(searched))
-  position <- match(searched, variables$name)
-  edges[c("from", "to")] <- list(position[edges$from], position[edges$to])
+  edges <- renumber(edges, match(searched, variables$name))
   back <- reverse_edges(take(edges, edges$type == "undirected"))
   arcs <- Map(c, edges, back)
 
@@ -49,8 +48,8 @@ mark_edges <- function(result, knowledge, count) {
   found <- result$edges
   edges <- list(
     from = found$from, to = found$to, type = c("undirected", "directed")[found$directed + 1L],
-    strength = found$strength, sign = replace(as.integer(sign(found$strength)), !found$has_sign, NA),
-    p_value = found$p_value
+    strength = found$strength,
+    sign = replace(as.integer(sign(found$strength)), !found$has_sign, NA), p_value = found$p_value
   )
   if (isTRUE(result$voted)) {
     edges <- c(edges, found[c("frequency", "forward", "backward")])
@@ -131,6 +130,5 @@ edge_table <- function(graph) {
   turn <- !pairs$directed & rank[edges$from] > rank[edges$to]
   edges <- Map(c, take(edges, !turn), reverse_edges(take(edges, turn)))
   edges <- take(edges, order(rank[edges$from], rank[edges$to]))
-  edges[c("from", "to")] <- list(names[edges$from], names[edges$to])
-  list2DF(edges)
+  list2DF(renumber(edges, names))
 }

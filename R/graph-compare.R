@@ -35,8 +35,7 @@ align_graphs <- function(estimate, truth, cpdag = NULL, arguments = c("estimate"
   graphs <- list(read_graph(estimate, arguments[1L]), read_graph(truth, arguments[2L]))
   names <- shared_names(graphs, arguments)
   edges <- lapply(graphs, function(graph) {
-    position <- match(graph$names, names)
-    list(from = position[graph$edges$from], to = position[graph$edges$to], directed = graph$edges$directed)
+    renumber(graph$edges[c("from", "to", "directed")], match(graph$names, names))
   })
   if (is.null(cpdag)) {
     cpdag <- graphs[[1L]]$is_class || !all(edges[[1L]]$directed)
@@ -69,7 +68,7 @@ equivalence_class <- function(edges, names, known) {
   # A pair that the knowledge directs keeps its true arrow, so that wrong knowledge counts as wrong.
   knowledge <- check_knowledge(NULL, NULL, NULL, names)
   if (!is.null(known)) {
-    arcs <- lapply(edges[c("from", "to")], function(nodes) match(names[nodes], known$names))
+    arcs <- renumber(edges, match(names, known$names))
     count <- length(known$names)
     told <- c(pair_keys(known$forbidden, count), pair_keys(known$required, count))
     across_tiers <- (known$tiers[arcs$from] != known$tiers[arcs$to]) %in% TRUE

@@ -104,7 +104,8 @@ search_gaussian <- function(model, options, variables, knowledge, method, thread
 # Adds the PC search to the settings and the description of a method.
 with_pc_options <- function(method, options) {
   capped <- options$max_conditioning < .Machine$integer.max
-  method$settings <- c(options[c("alpha", "colliders", if (capped) "max_conditioning")], method$settings)
+  shown <- c("alpha", "colliders", if (capped) "max_conditioning")
+  method$settings <- c(options[shown], method$settings)
   method$description <- c(method$description, paste0(
     "The graph was estimated with the order-independent PC algorithm (Colombo and Maathuis 2014) ",
     "at level ", format(options$alpha), if (capped) {

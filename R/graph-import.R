@@ -40,7 +40,8 @@ read_graph <- function(x, argument) {
     read_package_graph(x, argument)
   }
   graph$names <- as_utf8(graph$names, paste0("`", argument, "` holds"))
-  if (anyNA(graph$names) || anyDuplicated(graph$names) > 0L || any(graph$arcs$from == graph$arcs$to)) {
+  loops <- graph$arcs$from == graph$arcs$to
+  if (anyNA(graph$names) || anyDuplicated(graph$names) > 0L || any(loops)) {
     abort(
       "bad_graph", "In `", argument, "`, each node needs a name of its own, and no edge may join ",
       "a node to itself."

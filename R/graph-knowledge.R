@@ -89,6 +89,11 @@ pair_keys <- function(arcs, count) {
 
 reverse_arcs <- function(arcs) replace(arcs, c("from", "to"), arcs[c("to", "from")])
 
+# Node i becomes node position[i].
+renumber <- function(arcs, position) {
+  replace(arcs, c("from", "to"), list(position[arcs$from], position[arcs$to]))
+}
+
 arcs_as_igraph <- function(arcs, count) {
   igraph::make_graph(as.numeric(rbind(arcs$from, arcs$to)), n = count, directed = TRUE)
 }
@@ -157,10 +162,10 @@ knowledge_for <- function(knowledge, searched) {
       "constant or as a repeat of another column. Remove those arrows, or drop the other column."
     )
   }
-  forbidden <- lapply(knowledge$forbidden, function(nodes) position[nodes])
+  forbidden <- renumber(knowledge$forbidden, position)
   list(
     tiers = knowledge$tiers[match(searched, knowledge$names)],
     forbidden = take(forbidden, !is.na(forbidden$from + forbidden$to)),
-    required = lapply(knowledge$required, function(nodes) position[nodes])
+    required = renumber(knowledge$required, position)
   )
 }

@@ -38,7 +38,9 @@ add_waypoints <- function(edges, layer) {
   last <- ifelse(forward, edges$to, edges$from)
   between <- layer[last] - layer[first] - 1L
   offset <- length(layer) + cumsum(between) - between
-  routes <- Map(function(a, b, offset, count) c(a, offset + seq_len(count), b), first, last, offset, between)
+  routes <- lapply(seq_along(first), function(i) {
+    c(first[i], offset[i] + seq_len(between[i]), last[i])
+  })
   list(
     layer = c(layer, sequence(between, layer[first] + 1L)), routes = routes, forward = forward,
     links = list(
@@ -49,16 +51,13 @@ add_waypoints <- function(edges, layer) {
 
 # For each of `points`, the weighted mean of `position` over those linked to it, or else its own.
 linked_means <- function(points, links, position, weight = 1) {
-  weight <- rep_len(weight, length(links$to))
-  sums <- rowsum(
-    cbind(c(weight * position[links$from], 1e-6 * position[points]), c(weight, rep(1e-6, length(points)))),
-    c(links$to, points)
-  )
+  weight <- c(rep_len(weight, length(links$to)), rep(1e-6, length(points)))
+  sums <- rowsum(cbind(weight * position[c(links$from, points)], weight), c(links$to, points))
   (sums[, 1L] / sums[, 2L])[rank(points)]
 }
 
 split_links <- function(links, layer) {
-  lapply(split(seq_along(links$to), factor(layer[links$to], seq_len(max(layer)))), take, table = links)
+  lapply(neighbour_lists(layer[links$to], seq_along(links$to), max(layer)), take, table = links)
 }
 
 count_crossings <- function(incoming, position) {

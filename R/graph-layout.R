@@ -11,7 +11,7 @@ layout_graph <- function(edges, sizes, room, line) {
   joined <- sort(unique(c(edges$from, edges$to)))
   plan <- list(layers = list(), routes = list(), layer = integer())
   if (length(joined) > 0L) {
-    edges[c("from", "to")] <- list(match(edges$from, joined), match(edges$to, joined))
+    edges <- renumber(edges, match(seq_len(count), joined))
     plan <- add_waypoints(edges, assign_layers(edges, length(joined)))
     plan$layers <- order_layers(plan)
   }
@@ -20,17 +20,17 @@ layout_graph <- function(edges, sizes, room, line) {
   # Left to right suits long names, and top to bottom suits long paths.
   options <- lapply(list(2:1, 1:2), function(axes) {
     frame <- measure_layers(plan, sizes[joined, axes, drop = FALSE])
-    c(frame, list(axes = axes), fit_scale(frame$extent[axes], sizes[alone, , drop = FALSE], room, line))
+    frame$axes <- axes
+    c(frame, fit_scale(frame$extent[axes], sizes[alone, , drop = FALSE], room, line))
   })
   best <- options[[which.max(vapply(options, `[[`, 0, "scale") * c(1.05, 1))]]
-  drawn <- fit_layout(plan, best, room - c(0, best$shelf$height * best$scale))
-  shelf <- best$shelf$boxes * best$scale
-  shelf[, "x"] <- shelf[, "x"] + room[1L] / 2
-  shelf[, "y"] <- shelf[, "y"] + if (length(joined) > 0L) 0 else (room[2L] - best$shelf$height * best$scale) / 2
-  lift <- function(points) points + outer(rep(1, nrow(points)), colnames(points) == "y") * best$shelf$height * best$scale
+  shelf <- lapply(best$shelf, `*`, best$scale)
+  drawn <- fit_layout(plan, best, room - c(0, shelf$height), (room + c(0, shelf$height)) / 2)
+  shelf$boxes[, "x"] <- shelf$boxes[, "x"] + room[1L] / 2
+  if (length(joined) == 0L) shelf$boxes[, "y"] <- shelf$boxes[, "y"] + (room[2L] - shelf$height) / 2
   list(
-    boxes = rbind(lift(drawn$boxes), shelf)[order(c(joined, alone)), , drop = FALSE],
-    paths = lapply(drawn$paths, lift), line = best$scale
+    boxes = rbind(drawn$boxes, shelf$boxes)[order(c(joined, alone)), , drop = FALSE],
+    paths = drawn$paths, line = best$scale
   )
 }
 
@@ -52,7 +52,8 @@ shelve_nodes <- function(sizes, width) {
   index <- seq_len(nrow(sizes)) - 1L
   rows <- ceiling(nrow(sizes) / columns)
   boxes <- cbind(
-    x = (index %% columns - (columns - 1) / 2) * cell[1L], y = (rows - index %/% columns - 0.5) * cell[2L],
+    x = (index %% columns - (columns - 1) / 2) * cell[1L],
+    y = (rows - index %/% columns - 0.5) * cell[2L],
     width = sizes[, 1L], height = sizes[, 2L]
   )
   list(boxes = boxes, height = rows * cell[2L] + if (rows > 0) layout_spacing$node else 0)
@@ -67,12 +68,14 @@ measure_layers <- function(plan, sizes) {
   count <- nrow(sizes)
   ends <- pmax(tabulate(plan$links$from, count), tabulate(plan$links$to, count))
   sizes[, 2L] <- pmax(sizes[, 2L], ends * layout_spacing$port)
-  breadth <- c(sizes[, 2L] + layout_spacing$node, rep(layout_spacing$waypoint, length(plan$layer) - count))
+  breadth <- rep(layout_spacing$waypoint, length(plan$layer))
+  breadth[seq_len(count)] <- sizes[, 2L] + layout_spacing$node
   across <- spread_layers(plan, breadth, count)
   bands <- vapply(plan$layers, function(members) max(0, sizes[members[members <= count], 1L]), 0)
+  gaps <- (length(bands) - 1) * layout_spacing$least_gap
   list(
     sizes = sizes, bands = bands, across = across,
-    extent = c(sum(bands) + (length(bands) - 1) * layout_spacing$least_gap, max(across + breadth / 2))
+    extent = c(sum(bands) + gaps, max(across + breadth / 2))
   )
 }
 
@@ -96,8 +99,8 @@ spread_layers <- function(plan, breadth, count) {
   across - min(across - breadth / 2)
 }
 
-# Stretches the gaps to fill `room`, and returns the boxes and the edges' paths in inches.
-fit_layout <- function(plan, frame, room) {
+# Stretches the gaps to fill `room` around `middle`, and returns boxes and paths in inches.
+fit_layout <- function(plan, frame, room, middle) {
   if (length(plan$layers) == 0L) {
     return(list(boxes = cbind(x = 0, y = 0, width = 0, height = 0)[0L, ], paths = list()))
   }
@@ -108,7 +111,7 @@ fit_layout <- function(plan, frame, room) {
   across <- (frame$across - frame$extent[2L] / 2) * min(1.6, space[2L] / frame$extent[2L])
   to_inches <- function(along, across) {
     xy <- cbind(along, across)[, frame$axes, drop = FALSE] * frame$scale
-    cbind(x = room[1L] / 2 + xy[, 1L], y = room[2L] / 2 - xy[, 2L])
+    cbind(x = middle[1L] + xy[, 1L], y = middle[2L] - xy[, 2L])
   }
   nodes <- seq_len(nrow(frame$sizes))
   sizes <- frame$sizes[, frame$axes, drop = FALSE] * frame$scale
@@ -124,15 +127,16 @@ fit_layout <- function(plan, frame, room) {
     path <- to_inches(c(ends[1L], curve$along, ends[2L]), c(starts[i], curve$across, stops[i]))
     if (plan$forward[i]) path else path[rev(seq_len(nrow(path))), ]
   })
-  boxes <- cbind(to_inches(centres[plan$layer[nodes]], across[nodes]), width = sizes[, 1L], height = sizes[, 2L])
-  list(boxes = boxes, paths = paths)
+  places <- to_inches(centres[plan$layer[nodes]], across[nodes])
+  list(boxes = cbind(places, width = sizes[, 1L], height = sizes[, 2L]), paths = paths)
 }
 
 # Where each route leaves its first node: side by side, in the order of their next points.
 place_ports <- function(routes, across, breadth) {
   node <- vapply(routes, `[`, 0, 1L)
   heading <- across[vapply(routes, `[`, 0, 2L)]
-  share <- stats::ave(heading, node, FUN = function(x) (rank(x, ties.method = "first") - 0.5) / length(x))
+  spread <- function(x) (rank(x, ties.method = "first") - 0.5) / length(x)
+  share <- stats::ave(heading, node, FUN = spread)
   across[node] + (share - 0.5) * breadth[node]
 }
 

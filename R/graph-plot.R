@@ -3,7 +3,10 @@ plot_colours <- c(blue = "#0072B2", vermillion = "#D55E00", green = "#009E73", g
 
 # Each edge takes its colour from one row and its dashes from one row.
 edge_styles <- list(
-  name = c("positive", "negative", "unsigned", "conflict", "assumed", "same", "extra", "missing", "other mark"),
+  name = c(
+    "positive", "negative", "unsigned", "conflict", "assumed", "same", "extra", "missing",
+    "other mark"
+  ),
   label = c(
     "positive", "negative", "no sign", "in conflict", "required", "in both", "only in this graph",
     "only in the other", "marked differently"
@@ -43,14 +46,15 @@ plot.causal_graph <- function(x, against = NULL, around = NULL, labels = NULL, m
   picture <- if (is.null(against)) style_graph(x) else style_difference(x, against)
   picture <- zoom_picture(picture, around)
   text <- wrap_labels(choose_labels(picture$names, labels))
-  key <- take(edge_styles, check_flag(legend) & edge_styles$name %in% unlist(picture$edges[c("colour", "dash")]))
+  used <- edge_styles$name %in% c(picture$edges$colour, picture$edges$dash)
+  key <- take(edge_styles, check_flag(legend) & used)
   old <- graphics::par(mar = c(0.4, 0.4, if (is.null(main)) 0.4 else 2.5, 0.4))
   on.exit(graphics::par(old))
   graphics::plot.new()
   room <- graphics::par("pin")
   line <- graphics::par("cin")[2L] * graphics::par("cex") * 0.85
   key_height <- min(room[2L] / 4, max(1, ceiling(length(key$label) / 3)) * 1.1 * line + 0.1)
-  graphics::plot.window(c(0, room[1L]), c(-key_height, room[2L] - key_height), xaxs = "i", yaxs = "i")
+  graphics::plot.window(c(0, room[1L]), c(0, room[2L]) - key_height, xaxs = "i", yaxs = "i")
   graphics::title(main)
   if (length(text) > 0L) {
     layout <- layout_graph(picture$edges, label_sizes(text, line), room - c(0, key_height), line)
@@ -84,7 +88,8 @@ style_graph <- function(graph) {
 style_difference <- function(graph, against) {
   picture <- align_graphs(graph, against, arguments = c("x", "against"))
   status <- picture$edges$status
-  picture$edges[c("colour", "dash", "width")] <- list(status, status, 2.4 - 1.2 * (status == "same"))
+  picture$edges$colour <- picture$edges$dash <- status
+  picture$edges$width <- 2.4 - 1.2 * (status == "same")
   picture
 }
 
@@ -95,7 +100,7 @@ zoom_picture <- function(picture, around) {
     near <- edges$from %in% centre | edges$to %in% centre
     kept <- sort(unique(c(centre, edges$from[near], edges$to[near])))
     edges <- take(edges, edges$from %in% kept & edges$to %in% kept)
-    edges[c("from", "to")] <- list(match(edges$from, kept), match(edges$to, kept))
+    edges <- renumber(edges, match(seq_along(picture$names), kept))
     picture[c("names", "edges")] <- list(picture$names[kept], edges)
   }
   if (length(edges$from) > most_plotted_edges) {
@@ -144,7 +149,8 @@ draw_edges_along <- function(layout, edges, line) {
       back <- path[last - 1L, ] - tip
       back <- back / sqrt(sum(back^2)) * (0.5 + 0.04 * edges$width[i]) * layout$line
       side <- c(-back[2L], back[1L]) * 0.45
-      graphics::polygon(rbind(tip, tip + back + side, tip + back - side), col = colours[i], border = NA)
+      head <- rbind(tip, tip + back + side, tip + back - side)
+      graphics::polygon(head, col = colours[i], border = NA)
       path[last, ] <- tip + 0.8 * back
     }
     graphics::lines(path, col = colours[i], lty = dashes[i], lwd = widths[i], lend = "butt")
@@ -160,7 +166,8 @@ draw_nodes <- function(layout, text, left_out, line) {
     col = ifelse(left_out, "white", "grey96"), border = ifelse(left_out, "grey75", "grey35"),
     lwd = 0.8 * sqrt(layout$line / line), xpd = NA
   )
-  graphics::text(centre, text, cex = 0.85 * layout$line / line, col = ifelse(left_out, "grey55", "black"))
+  ink <- ifelse(left_out, "grey55", "black")
+  graphics::text(centre, text, cex = 0.85 * layout$line / line, col = ink)
 }
 
 draw_key_below <- function(key, width, height) {

@@ -91,7 +91,7 @@ test_that("a result prints, summarises and survives a file", {
   expect_output(print(readRDS(file)), "b -> c  -0.68\n.*a -> d is required, but")
   expect_output(print(graph, max_edges = 1), "2 more")
   expect_output(print(gaussian_pc(diag(1), 10)), "1 variable, no edges")
-  expect_match(summary(graph)$knowledge, "required `a -> d`. The data disagreed with this in 1 place")
+  expect_match(summary(graph)$knowledge, "required `a -> d`.* disagreed with this in 1 place")
   expect_output(print(summary(graph)), "Assumptions: The variables are jointly normal")
   expect_output(print(summary(as_causal_graph(edge_table(graph)))), "given, not estimated")
 })

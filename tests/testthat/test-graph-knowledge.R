@@ -36,7 +36,8 @@ test_that("no arrow enters the first tier, and the collider there is reported", 
 test_that("two opposite edges of a chordless cycle are kept without a directed cycle", {
   precision <- diag(4) - 0.3 * (abs(outer(1:4, 1:4, `-`)) %% 2)
   cor <- structure(stats::cov2cor(solve(precision)), dimnames = list(NULL, letters[1:4]))
-  for (required in list(arrows_from(c("a", "c"), c("b", "d")), arrows_from(c("a", "d"), c("b", "c")))) {
+  for (second in list(c("c", "d"), c("d", "c"))) {
+    required <- arrows_from(c("a", second[1L]), c("b", second[2L]))
     graph <- gaussian_pc(cor, 1e4, required = required)
     expect_true(all(paste(required$from, "->", required$to) %in% edge_words(graph)))
     expect_length(edge_words(graph), 4L)
@@ -93,7 +94,8 @@ test_that("knowledge that is malformed, unknown or contradictory is an error tha
   refuse("`a -> b`", required = arrows_from("a", "b"), forbidden = arrows_from("a", "b"))
   refuse("cycle", required = arrows_from(c("a", "b", "c"), c("b", "c", "a")))
   refuse("cycle", required = arrows_from("a", "a"))
-  refuse("`c` a cause of `a`", required = arrows_from(c("b", "c"), c("a", "b")), tiers = list("a", "c"))
+  path <- arrows_from(c("b", "c"), c("a", "b"))
+  refuse("`c` a cause of `a`", required = path, tiers = list("a", "c"))
   expect_identical(check_tiers(list("c", "a"), c("a", "b", "c")), c(2L, NA, 1L))
 })
 
@@ -115,7 +117,8 @@ random_knowledge <- function(order, requirable, spared = requirable) {
 obeys <- function(arcs, knowledge) {
   arrows <- arcs * (1 - t(arcs))
   tiers <- check_tiers(knowledge$tiers, colnames(arcs))
-  all(arrows[as.matrix(knowledge$required)] == 1) && all(arcs[as.matrix(knowledge$forbidden)] == 0) &&
+  all(arrows[as.matrix(knowledge$required)] == 1) &&
+    all(arcs[as.matrix(knowledge$forbidden)] == 0) &&
     !any((paths_of(arrows) | arcs == 1) & outer(tiers, tiers, `>`), na.rm = TRUE)
 }
 
@@ -149,7 +152,7 @@ test_that("true knowledge gives every arrow that all the DAGs allowed by it shar
 })
 
 test_that("Meek's fourth rule is applied", {
-  weights <- weights_of(c("a", "a", "a", "c", "d"), c("b", "c", "d", "d", "b"), c(5, 4, 3, 6, 7) / 10)
-  graph <- gaussian_pc(population_cor(weights), 1e8, required = arrows_from(c("c", "d"), c("d", "b")))
+  cor <- population_cor(weights_of(c("a", "a", "a", "c", "d"), c("b", "c", "d", "d", "b")))
+  graph <- gaussian_pc(cor, 1e8, required = arrows_from(c("c", "d"), c("d", "b")))
   expect_identical(edge_words(graph), c("a -> b", "a -- c", "a -- d", "c -> d", "d -> b"))
 })

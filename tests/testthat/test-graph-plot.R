@@ -23,7 +23,8 @@ test_that("no edge passes through a node, no nodes overlap, and all is on the pa
     layout <- random_layout(graph)
     boxes <- layout$boxes
     apart <- function(centre, size) {
-      abs(outer(boxes[, centre], boxes[, centre], `-`)) > outer(boxes[, size], boxes[, size], `+`) / 2
+      distance <- abs(outer(boxes[, centre], boxes[, centre], `-`))
+      distance > outer(boxes[, size], boxes[, size], `+`) / 2
     }
     expect_true(all(apart("x", "width") | apart("y", "height") | diag(p) == 1))
     expect_lt(max(abs(boxes[, c("x", "y")] - 3.5) + boxes[, c("width", "height")] / 2), 3.51)

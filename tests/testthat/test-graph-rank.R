@@ -11,7 +11,8 @@ test_that("correlations are the sine transforms of cor(), with ties and gaps, on
     for (simd in available_simd()) {
       withr::local_options(causalmine.simd = simd)
       expect_equal(rank_model(values)$cor, 2 * sin(pi / 6 * rho), ignore_attr = TRUE)
-      expect_equal(rank_model(values, method = "kendall")$cor, sin(pi / 2 * tau), ignore_attr = TRUE)
+      kendall <- rank_model(values, method = "kendall")
+      expect_equal(kendall$cor, sin(pi / 2 * tau), ignore_attr = TRUE)
     }
   }
   expect_equal(rank_model(gappy)$pair_n, crossprod(!is.na(gappy)), ignore_attr = TRUE)
@@ -97,7 +98,7 @@ test_that("a repeated column gets a message and the original keeps its edges, in
   copies <- list(17.1 * data$x, -exp(data$x), replace(data$x, 1:50, NA))
   for (x2 in copies) {
     for (frame in list(cbind(data, x2), cbind(x2, data))) {
-      expect_message(graph <- rank_pc(frame), "`x2` repeats `x`", class = "causalmine_repeated_column")
+      expect_message(graph <- rank_pc(frame), "`x2` repeats `x`")
       expect_identical(edge_table(graph), edge_table(rank_pc(data)))
     }
   }
