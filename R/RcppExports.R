@@ -9,6 +9,30 @@ recode_columns_cpp <- function(vectors, rows, codes, runtime) {
     .Call(`_causalmine_recode_columns_cpp`, vectors, rows, codes, runtime)
 }
 
+copula_fit_cpp <- function(columns, run, runtime) {
+    .Call(`_causalmine_copula_fit_cpp`, columns, run, runtime)
+}
+
+copula_pc_cpp <- function(stored, options, request, runtime) {
+    .Call(`_causalmine_copula_pc_cpp`, stored, options, request, runtime)
+}
+
+published_stable_pc_cpp <- function(stored, options, request, runtime) {
+    .Call(`_causalmine_published_stable_pc_cpp`, stored, options, request, runtime)
+}
+
+copula_boss_cpp <- function(stored, options, request, runtime) {
+    .Call(`_causalmine_copula_boss_cpp`, stored, options, request, runtime)
+}
+
+copula_test_cpp <- function(stored, nodes) {
+    .Call(`_causalmine_copula_test_cpp`, stored, nodes)
+}
+
+truncated_normals_cpp <- function(normal, key, runtime) {
+    .Call(`_causalmine_truncated_normals_cpp`, normal, key, runtime)
+}
+
 tabulated_pc_cpp <- function(tables, options, knowledge, runtime) {
     .Call(`_causalmine_tabulated_pc_cpp`, tables, options, knowledge, runtime)
 }

@@ -36,6 +36,80 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// copula_fit_cpp
+Rcpp::List copula_fit_cpp(const Rcpp::List& columns, const Rcpp::List& run, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_copula_fit_cpp(SEXP columnsSEXP, SEXP runSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(copula_fit_cpp(columns, run, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// copula_pc_cpp
+Rcpp::List copula_pc_cpp(const Rcpp::List& stored, const Rcpp::List& options, const Rcpp::List& request, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_copula_pc_cpp(SEXP storedSEXP, SEXP optionsSEXP, SEXP requestSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(copula_pc_cpp(stored, options, request, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// published_stable_pc_cpp
+Rcpp::List published_stable_pc_cpp(const Rcpp::List& stored, const Rcpp::List& options, const Rcpp::List& request, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_published_stable_pc_cpp(SEXP storedSEXP, SEXP optionsSEXP, SEXP requestSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(published_stable_pc_cpp(stored, options, request, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// copula_boss_cpp
+Rcpp::List copula_boss_cpp(const Rcpp::List& stored, const Rcpp::List& options, const Rcpp::List& request, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_copula_boss_cpp(SEXP storedSEXP, SEXP optionsSEXP, SEXP requestSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(copula_boss_cpp(stored, options, request, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// copula_test_cpp
+double copula_test_cpp(const Rcpp::List& stored, const std::vector<int>& nodes);
+RcppExport SEXP _causalmine_copula_test_cpp(SEXP storedSEXP, SEXP nodesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type nodes(nodesSEXP);
+    rcpp_result_gen = Rcpp::wrap(copula_test_cpp(stored, nodes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// truncated_normals_cpp
+std::vector<double> truncated_normals_cpp(const Rcpp::List& normal, double key, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_truncated_normals_cpp(SEXP normalSEXP, SEXP keySEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type normal(normalSEXP);
+    Rcpp::traits::input_parameter< double >::type key(keySEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(truncated_normals_cpp(normal, key, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // tabulated_pc_cpp
 Rcpp::List tabulated_pc_cpp(const Rcpp::List& tables, const Rcpp::List& options, const Rcpp::List& knowledge, const Rcpp::List& runtime);
 RcppExport SEXP _causalmine_tabulated_pc_cpp(SEXP tablesSEXP, SEXP optionsSEXP, SEXP knowledgeSEXP, SEXP runtimeSEXP) {
@@ -211,6 +285,12 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_causalmine_survey_columns_cpp", (DL_FUNC) &_causalmine_survey_columns_cpp, 3},
     {"_causalmine_recode_columns_cpp", (DL_FUNC) &_causalmine_recode_columns_cpp, 4},
+    {"_causalmine_copula_fit_cpp", (DL_FUNC) &_causalmine_copula_fit_cpp, 3},
+    {"_causalmine_copula_pc_cpp", (DL_FUNC) &_causalmine_copula_pc_cpp, 4},
+    {"_causalmine_published_stable_pc_cpp", (DL_FUNC) &_causalmine_published_stable_pc_cpp, 4},
+    {"_causalmine_copula_boss_cpp", (DL_FUNC) &_causalmine_copula_boss_cpp, 4},
+    {"_causalmine_copula_test_cpp", (DL_FUNC) &_causalmine_copula_test_cpp, 2},
+    {"_causalmine_truncated_normals_cpp", (DL_FUNC) &_causalmine_truncated_normals_cpp, 3},
     {"_causalmine_tabulated_pc_cpp", (DL_FUNC) &_causalmine_tabulated_pc_cpp, 4},
     {"_causalmine_gaussian_pc_cpp", (DL_FUNC) &_causalmine_gaussian_pc_cpp, 4},
     {"_causalmine_screen_correlations_cpp", (DL_FUNC) &_causalmine_screen_correlations_cpp, 2},

@@ -1,0 +1,51 @@
+#' Order search on a Gaussian copula
+#'
+#' Learns a causal graph from mixed and incomplete data by best order score search (Andrews et al.
+#' 2023) on the posterior of a [copula_fit()]. It moves one variable at a time to the place in the
+#' causal order where the graph scores best. Of this package's searches it makes the fewest errors,
+#' by far the fewest with many variables, so it is the one to start with. It makes no tests of
+#' independence; where those are wanted, use [copula_pc()].
+#'
+#' The score is the Gaussian BIC on the latent scale. A value that is imputed says less than one
+#' that is measured, so each edge's penalty grows with the information that its pair has lost. A
+#' variable that acts through its category enters as a block of indicators, and an edge to a block
+#' needs evidence as rare as an edge to a single column does.
+#'
+#' @inheritParams copula_pc
+#' @param penalty A positive number, the multiple of BIC's penalty that an edge costs. Larger values
+#'   give sparser graphs.
+#' @param restarts A whole number, how often to disturb the best order and climb again. The default,
+#'   `NULL`, falls from 100 with few variables to none past 200.
+#' @param frequencies `TRUE` or `FALSE`. If `TRUE`, the search is repeated on `runs` posterior
+#'   draws, each starting from the best order, and the graph is their vote.
+#' @return A [causal_graph]. With `frequencies`, [edge_table()] has each edge's and each
+#'   direction's frequency.
+#' @references Andrews B, Ramsey J, Sanchez-Romero R, Camchong J, Kummerfeld E (2023). Fast scalable
+#'   and accurate discovery of DAGs using the best order score search and grow-shrink trees.
+#'   *NeurIPS 2023*.
+#' @examples
+#' set.seed(1)
+#' simulated <- simulate_copula(n = 500, p = 10, unordered = 0.1, missing = 0.1)
+#' graph <- copula_boss(simulated$data)
+#' graph
+#' compare_graphs(graph, simulated$dag)
+#' @export
+copula_boss <- function(x, penalty = 2.5, restarts = NULL, frequencies = FALSE, runs = 20,
+                        threshold = 0.5, tiers = NULL, forbidden = NULL, required = NULL,
+                        threads = getOption("causalmine.threads", 2L), ...) {
+  penalty <- check_number(penalty, 0, 1000, open = c(TRUE, FALSE))
+  restarts <- if (!is.null(restarts)) check_count(restarts, min = 0L)
+  votes <- check_votes(runs, threshold)
+  votes <- if (check_flag(frequencies)) votes
+  problem <- copula_problem(x, tiers, forbidden, required, threads, ...)
+  if (is.null(restarts)) {
+    restarts <- as.integer(min(100, 40000 %/% length(searched_names(problem$fit$variables))^2))
+  }
+  options <- list(penalty = penalty, restarts = restarts)
+  method <- list(name = "Copula BOSS", settings = options, description = paste0(
+    "The graph was estimated by best order score search (Andrews et al. 2023) with ",
+    count_of(restarts, "restart"), ". The score was BIC with ", format(penalty), " times the usual ",
+    "penalty, scaled for each pair by the information lost to ties and missing values."
+  ))
+  search_copula(copula_boss_cpp, problem, options, with_fit(method, problem$fit), votes)
+}

@@ -1,0 +1,174 @@
+#' Fit a Gaussian copula to mixed and incomplete data
+#'
+#' Draws the latent correlation matrix from its posterior under the extended rank likelihood (Hoff
+#' 2007), which uses only the order of each column's values. No row is dropped, and values may be
+#' missing at random. One fit can feed several searches, which then take a fraction of its time.
+#'
+#' @section How columns are read:
+#' | Read as | When | What the model does |
+#' |---|---|---|
+#' | binary | two distinct values | cuts a latent normal in two |
+#' | ordinal | up to 20 ordered values, seen twice each on average | cuts a latent normal |
+#' | tied | more values, but one fills 5% of the rows and at least 5 | cuts around the ties |
+#' | continuous | any other numbers or dates | uses their normal scores |
+#' | unordered | a factor or text with three values or more | one indicator per further level |
+#'
+#' Unordered levels with fewer than 5 rows, or past the 49 most common, are pooled; a pool with
+#' fewer than 5 rows joins the most common level. An unordered column has no latent scale, so its
+#' correlations are `NA`, though the searches and [copula_ci_test()] use it. So are those of a
+#' column that is constant or repeats another, which is left out. [causalmine-data] describes how
+#' text, labels and dates are understood.
+#'
+#' A binary or ordinal column can act on others through its latent scale, as a symptom score does,
+#' or through its category, as sex or a treatment does. The fit weighs both readings by whether they
+#' separate the column's neighbours, and reports the verdict as `acts_by`. It is `"either"` where
+#' the data do not tell, and tests then allow for both.
+#'
+#' @section Prior and convergence:
+#' The covariance has an inverse Wishart prior with one more degree of freedom than columns, under
+#' which each correlation is uniform. Means are flat. Besides the Gibbs steps, the sampler moves the
+#' cut points together with the latent values, and over-relaxes every step that it can.
+#'
+#' The chains count as converged when every correlation has a split R-hat of at most 1.05 and at
+#' least 100 effective draws (with fewer than 250 `draws` or 1,000 in all, `1 + 12 / draws` and a
+#' tenth of all draws). Until then, or until `max_sweeps`, their length and thinning double. Complete
+#' data with only continuous and unordered columns need no Markov chain: the draws are independent.
+#'
+#' @section Limits:
+#' At most 5,000 columns, counting each further unordered level as one, and 2 GB of draws. With
+#' tied or missing values there must be more rows than columns; otherwise use [rank_pc()].
+#'
+#' @param data A data frame, matrix or table, read as [causalmine-data] describes.
+#' @param chains A whole number of chains, from 1 to 64.
+#' @param warmup A whole number, the sweeps that each chain discards first.
+#' @param draws A whole number of at least 4, the draws that each chain keeps however long it runs.
+#'   The default, `NULL`, is 250, or fewer where those would take more than 400 MB.
+#' @param max_sweeps A whole number, the most sweeps per chain after the warm-up. The default,
+#'   `NULL`, is 8,000 if `draws` is `NULL` too, and otherwise `draws`.
+#' @inheritParams shared-arguments
+#' @param ... Must be empty.
+#' @return A list of class `copula_fit`. Its matrices have a row and a column for each column of
+#'   `data`.
+#' * `cor`: the posterior mean of the latent correlations.
+#' * `draws`: an array of all kept draws, one chain after another.
+#' * `n_eff_pairs`: per pair, `(1 - cor^2)^2` over the posterior variance: the rows of complete
+#'   normal data that would be as informative. `n_eff` is their mean (Cui et al. 2016).
+#' * `rhat`, `effective_draws`: per pair, the split R-hat and the effective number of draws.
+#' * `n`, `chains`, `warmup`, `sweeps` (per chain, after the warm-up) and `converged`.
+#' * `variables`: a data frame with a row per column, among others with `read_as` and `acts_by`.
+#' @references Hoff PD (2007). Extending the rank likelihood for semiparametric copula estimation.
+#'   *Annals of Applied Statistics* 1.
+#'
+#'   Cui R, Groot P, Heskes T (2016). Copula PC algorithm for causal discovery from mixed data.
+#'   *ECML PKDD 2016*.
+#' @seealso [copula_boss()], [copula_pc()] and [copula_ci_test()].
+#' @examples
+#' set.seed(1)
+#' fit <- copula_fit(airquality[1:5])
+#' fit
+#' round(fit$cor, 2)
+#' @export
+copula_fit <- function(data, chains = 4, warmup = 150, draws = NULL, max_sweeps = NULL,
+                       threads = getOption("causalmine.threads", 2L), ...) {
+  check_dots_empty(...)
+  frame <- frame_of_rows(data)
+  run <- plan_run(names(frame), chains, warmup, draws, max_sweeps)
+  columns <- drop_empty_rows(reject_identifiers(read_columns(frame, threads)))
+  variables <- screen_columns(columns, threads)
+  kept <- which(is.na(variables$left_out))
+  if (length(kept) == 0L) {
+    abort("bad_data", "No column of `data` has two distinct values, so there is nothing to fit.")
+  }
+  # Sampling in the order of the names keeps the order of the columns out of the result.
+  places <- kept[order(variables$name[kept], method = "radix")]
+  inputs <- list(
+    values = lapply(columns[places], `[[`, "values"),
+    unordered = variables$type[places] == "unordered", places = places - 1L, count = ncol(frame)
+  )
+  found <- copula_fit_cpp(inputs, c(run, key = draw_key()), runtime_options(threads))
+  fit <- new_copula_fit(found, run, variables, places)
+  if (is.null(draws)) warn_unless_converged(fit)
+  fit
+}
+
+plan_run <- function(names, chains, warmup, draws, max_sweeps) {
+  chains <- check_count(chains, max = 64L)
+  cells <- chains * length(names)^2
+  if (is.null(max_sweeps)) {
+    max_sweeps <- if (is.null(draws)) 8000L else 0L
+  }
+  draws <- if (is.null(draws)) max(4L, min(250L, 5e7 %/% cells)) else draws
+  draws <- check_count(draws, min = 4L)
+  if (cells * draws > 2^28) {
+    abort(
+      "limit", "The draws would take ", signif(cells * draws * 8 / 2^30, 2L), " GB, and the limit ",
+      "is 2 GB. Use fewer `draws`, `chains` or columns."
+    )
+  }
+  list(
+    chains = chains, warmup = check_count(warmup, min = 0L), draws = draws,
+    max_sweeps = check_count(max_sweeps, min = 0L),
+    dim = c(length(names), length(names), chains * draws), dimnames = list(names, names, NULL)
+  )
+}
+
+new_copula_fit <- function(found, run, variables, places) {
+  square <- function(values) matrix(values, nrow(variables), dimnames = run$dimnames[1:2])
+  cor <- square(found$cor)
+  pairs <- (1 - cor^2)^2 / square(found$variance)
+  rows <- found$table$rows
+  nodes <- take(found$nodes, order(places))
+  structure(class = "copula_fit", list(
+    cor = cor, draws = found$draws,
+    n_eff = if (all(is.na(pairs))) rows else mean(pairs, na.rm = TRUE), n_eff_pairs = pairs,
+    rhat = square(found$rhat), effective_draws = square(found$effective_draws),
+    n = as.integer(rows), chains = run$chains, warmup = if (found$exact) 0L else run$warmup,
+    sweeps = found$sweeps, converged = found$converged, exact = found$exact,
+    variables = add_readings(variables, nodes),
+    model = list(
+      table = found$table, nodes = nodes, order = match(places, sort(places))[found$order + 1L] - 1L
+    ),
+    format_version = 1L
+  ))
+}
+
+add_readings <- function(variables, nodes) {
+  kept <- is.na(variables$left_out)
+  read_as <- c("continuous", "binary", "ordinal", "tied", "unordered")[nodes$kind]
+  acts_by <- ifelse(nodes$undecided, "either", ifelse(nodes$observed, "category", "scale"))
+  acts_by[read_as == "unordered"] <- "category"
+  variables$read_as <- variables$acts_by <- NA_character_
+  variables$read_as[kept] <- read_as
+  variables$acts_by[kept] <- acts_by
+  variables$levels[kept] <- ifelse(read_as %in% c("continuous", "tied"), NA, nodes$segments)
+  pooled <- which(kept)[nodes$pooled > 0L]
+  note <- vapply(nodes$pooled[nodes$pooled > 0L], count_of, "", "rare level")
+  variables$notes[pooled] <- trimws(paste0(variables$notes[pooled], " Pooled ", note, "."))
+  variables
+}
+
+warn_unless_converged <- function(fit) {
+  if (fit$converged) {
+    return(invisible())
+  }
+  slowest <- arrayInd(which.min(fit$effective_draws), dim(fit$cor))
+  warn(
+    "not_converged", "The chains have not converged after ", count_of(fit$sweeps, "sweep"),
+    ". The slowest pair is ", quote_names(colnames(fit$cor)[sort(slowest)]), ". Such a pair is ",
+    "often one that the data barely constrain, or one that others nearly determine. ",
+    "Raise `max_sweeps`, or drop one of the two."
+  )
+}
+
+check_fit <- function(x, name = deparse1(substitute(x))) {
+  if (!inherits(x, "copula_fit") || !is.list(x) || !is_number(x$format_version)) {
+    reject_argument(name, "a result of copula_fit()", x)
+  }
+  if (x$format_version != 1L) {
+    abort("bad_argument", "`", name, "` comes from a newer causalmine. Update the package.")
+  }
+  if (length(x$model$nodes$evidence) != length(searched_names(x$variables))) {
+    abort("bad_argument", "`", name, "` has been altered. Make it again with copula_fit().")
+  }
+  x
+}

@@ -1,0 +1,58 @@
+// The matrix that the sampler works on, and everything about it that all chains share.
+//
+// Its columns are, in order: a constant; the fixed columns (normal scores or contrasts, complete);
+// the gapped columns (the same, with missing cells to draw); and the latent columns, whose margins
+// are drawn too. A table of imputations drops the constant and appends each ordered column's
+// contrasts; its positions are called slots.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "core/copula/margin.h"
+#include "core/linalg/cross_product.h"
+#include "core/runtime/context.h"
+
+namespace causalmine {
+
+struct DesignColumn {
+  // Of no meaning for the constant.
+  std::size_t node = 0;
+  // Padded with zeros. A chain starts its sampled columns from these.
+  std::vector<float> values;
+};
+
+struct RowBlock {
+  Span rows;
+  // Columns before this one have nothing to draw in these rows.
+  std::size_t first_sampled = 0;
+};
+
+// Where a variable stands in a table of imputations. The two differ for binary and ordinal ones.
+struct NodeSlots {
+  Span latent;
+  Span observed;
+};
+
+struct Design {
+  std::size_t rows = 0;
+  std::size_t padded_rows = 0;
+  // Their rows are in the design's order, which puts rows without gaps first.
+  std::vector<Margin> margins;
+  std::vector<DesignColumn> columns;
+  std::size_t first_gapped = 0;
+  std::size_t first_latent = 0;
+  std::vector<RowBlock> blocks;
+  // The part of the lower triangle of X'X that no sweep changes.
+  std::vector<double> constant_products;
+  std::vector<NodeSlots> slots;
+  std::size_t slot_count = 0;
+
+  std::size_t width() const { return columns.size(); }
+  std::size_t sampled() const { return width() - first_gapped; }
+  const Margin& margin_of(std::size_t column) const { return margins[columns[column].node]; }
+};
+
+Design make_design(const Context& context, const std::vector<MarginInput>& inputs);
+
+}  // namespace causalmine

@@ -1,0 +1,56 @@
+// What the tests and scores keep of a run: the correlations among all slots in each of a few
+// hundred completed data sets.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "core/copula/diagnostics.h"
+#include "core/linalg/cross_product.h"
+#include "core/runtime/pack.h"
+
+namespace causalmine {
+
+// The place of entry (i, j), i != j, in a packed triangle without its diagonal.
+inline std::size_t pair_index(std::size_t i, std::size_t j) {
+  return i > j ? i * (i - 1) / 2 + j : j * (j - 1) / 2 + i;
+}
+
+// A view. Deviations are whole numbers so that they stay small and portable when saved.
+struct Imputations {
+  static constexpr double kDeviationUnit = 0x1p-29;
+  // Correlations come from single-precision sums, so a smaller share of variance is rounding.
+  static constexpr double kLeastVariance = 1e-5;
+
+  std::size_t slots = 0;
+  std::size_t count = 0;
+  double rows = 0;
+  // slots x slots.
+  const double* mean = nullptr;
+  // From the mean: stride() numbers per pair.
+  const int* deviations = nullptr;
+
+  // A single imputation has no deviations. Otherwise zeros pad them to a whole pack.
+  std::size_t stride() const { return count == 1 ? 0 : padded_for_packs(count); }
+  const double* row(std::size_t slot) const { return mean + slot * slots; }
+  const int* deviations_of(std::size_t i, std::size_t j) const {
+    return deviations + pair_index(i, j) * stride();
+  }
+};
+
+struct StoredImputations {
+  std::vector<double> mean;
+  std::vector<int> deviations;
+  Imputations view;
+};
+
+struct ImputationRun {
+  std::vector<Draw> correlations;
+  std::size_t slots = 0;
+  std::size_t rows = 0;
+};
+
+// The view points into the result, which may be moved but not copied.
+StoredImputations pool_imputations(const Context& context, const ImputationRun& run);
+
+}  // namespace causalmine

@@ -1,0 +1,49 @@
+// One chain's values for one sampled column, with the bounds that the data put on them.
+#pragma once
+
+#include <vector>
+
+#include "core/copula/design.h"
+#include "core/random/stream.h"
+#include "core/random/truncated_normal.h"
+
+namespace causalmine {
+
+// The values of a column given all others: a mean per row, and one standard deviation.
+struct ConditionalNormal {
+  const float* mean = nullptr;
+  float sd = 1;
+};
+
+class LatentColumn {
+ public:
+  LatentColumn(const Design& design, std::size_t column);
+
+  const float* values() const { return values_.data(); }
+  TruncatedCells cells(Span rows, ConditionalNormal normal);
+
+  // A single knot only repeats the column's location, which is drawn elsewhere.
+  bool has_shape() const {
+    return knots_.size() > 3 || (!knots_.empty() && margin_->contrasts.empty());
+  }
+  // Draws every knot, stretching the values of the two segments beside it along with it. Left in
+  // place, the values would pin each knot to within 1 / n.
+  void redraw_knots(ConditionalNormal normal, Stream& stream);
+  // Replaces every value x by (x - centre) / scale.
+  void standardise(double centre, double scale);
+
+  // The segment that the value of a row lies in, also where it is missing.
+  std::size_t segment_at(std::size_t row) const;
+
+ private:
+  void move_knots(const std::vector<double>& knots);
+
+  const Margin* margin_;
+  // Empty for a gapped column.
+  std::vector<double> knots_;
+  std::vector<float> values_;
+  std::vector<float> lower_;
+  std::vector<float> upper_;
+};
+
+}  // namespace causalmine

@@ -1,0 +1,47 @@
+// The graph searches on a copula fit.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/copula/model.h"
+#include "core/graph/search.h"
+
+namespace causalmine {
+
+// Repeats a search over posterior draws. With no draws it runs once, on the posterior mean.
+struct VoteOptions {
+  std::size_t draws = 0;
+  double threshold = 0;
+  std::uint64_t key = 0;
+};
+
+struct BossOptions {
+  // A multiple of the penalty of BIC.
+  double penalty = 0;
+  int restarts = 0;
+};
+
+struct SearchRequest {
+  const Knowledge& knowledge;
+  VoteOptions votes;
+  const Context& context;
+};
+
+// With the calibrated test.
+SearchResult copula_pc(const CopulaModel& model, const PcOptions& options,
+                       const SearchRequest& request);
+
+// Stable Copula PC as published: Fisher's z test on each of `draws`, with one number of rows.
+struct CorrelationDraws {
+  const double* mean = nullptr;
+  std::vector<const double*> draws;
+  double rows = 0;
+};
+SearchResult published_stable_pc(const CorrelationDraws& correlations, const PcOptions& options,
+                                 const SearchRequest& request);
+
+SearchResult copula_boss(const CopulaModel& model, const BossOptions& options,
+                         const SearchRequest& request);
+
+}  // namespace causalmine

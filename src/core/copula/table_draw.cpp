@@ -1,0 +1,78 @@
+#include "core/copula/table_draw.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/linalg/combinations.h"
+#include "core/random/variates.h"
+#include "core/runtime/pack.h"
+
+namespace causalmine {
+namespace {
+
+// The lower Cholesky factor, with a column of zeros for a slot that the earlier ones determine.
+std::vector<float> factor_imputation(const Imputations& table, std::size_t imputation,
+                                     const Context& context) {
+  const std::size_t size = table.slots;
+  std::vector<double> root(size * size);
+  for (std::size_t i = 0; i < size; ++i) {
+    context.checkpoint();
+    double* row = &root[i * size];
+    for (std::size_t j = 0; j < i; ++j) {
+      const double* earlier = &root[j * size];
+      if (earlier[j] == 0) continue;
+      const double deviation =
+          table.count == 1 ? 0
+                           : table.deviations_of(i, j)[imputation] * Imputations::kDeviationUnit;
+      row[j] = (table.row(i)[j] + deviation - std::inner_product(row, row + j, earlier, 0.0)) /
+               earlier[j];
+    }
+    const double variance = 1 - std::inner_product(row, row + i, row, 0.0);
+    row[i] = variance > Imputations::kLeastVariance ? std::sqrt(variance) : 0;
+  }
+  return {root.begin(), root.end()};
+}
+
+// The rows of a Wishart's Bartlett factor, which has no more columns than degrees of freedom.
+std::vector<std::vector<float>> draw_bartlett(const Imputations& table, Stream& stream, Simd simd) {
+  const std::size_t rank = std::min(table.slots, static_cast<std::size_t>(table.rows) - 2);
+  std::vector<std::vector<float>> rows(table.slots);
+  for (std::size_t i = 0; i < table.slots; ++i) {
+    draw_normals(simd, stream, std::min(i, rank), rows[i]);
+    rows[i].resize(std::min(i, rank));
+    if (i < rank)
+      rows[i].push_back(static_cast<float>(
+          std::sqrt(draw_chi_square(stream, table.rows - 1 - static_cast<double>(i)))));
+    rows[i].resize(padded_for_packs(rank));
+  }
+  return rows;
+}
+
+}  // namespace
+
+std::vector<double> draw_table(const Imputations& table, std::size_t imputation, Stream& stream,
+                               const Context& context) {
+  const std::size_t size = table.slots;
+  const std::vector<float> root = factor_imputation(table, imputation, context);
+  const std::vector<std::vector<float>> bartlett = draw_bartlett(table, stream, context.simd());
+  const std::size_t length = bartlett[0].size();
+  ColumnPointers<float> bartlett_rows;
+  for (const std::vector<float>& row : bartlett) bartlett_rows.push_back(row.data());
+  std::vector<float> factor(size * length);
+  ColumnPointers<float> factor_rows;
+  for (std::size_t i = 0; i < size; ++i) {
+    context.checkpoint();
+    combine_columns<1>(context.simd(), bartlett_rows,
+                       {&root[i * size], {0, i + 1}, {0, length}, &factor[i * length]});
+    factor_rows.push_back(&factor[i * length]);
+  }
+  std::vector<double> drawn = cross_product(context, factor_rows, length);
+  std::vector<double> scales(size);
+  for (std::size_t i = 0; i < size; ++i) scales[i] = 1 / std::sqrt(drawn[i * (size + 1)]);
+  for (std::size_t at = 0; at < drawn.size(); ++at)
+    drawn[at] *= scales[at / size] * scales[at % size];
+  return drawn;
+}
+
+}  // namespace causalmine

@@ -1,0 +1,42 @@
+#include "core/linalg/combinations.h"
+
+#include "core/runtime/pack.h"
+
+namespace causalmine {
+namespace {
+
+template <std::size_t Count, int Bytes>
+CAUSALMINE_INLINE inline void combine(const float* const* x, std::size_t stride,
+                                      const Combinations job) {
+  using P = Pack<float, Bytes>;
+  constexpr std::size_t kPacks = Count == 1 ? padded_for_packs(1) / P::lanes : 2;
+  for (std::size_t done = 0; done < job.rows.size(); done += kPacks * P::lanes) {
+    const auto output = [&](std::size_t index) CAUSALMINE_INLINE {
+      return job.sums + index / kPacks * job.rows.size() + done + index % kPacks * P::lanes;
+    };
+    P sums[Count * kPacks];
+    if (job.add_to_sums) {
+      unrolled<Count * kPacks>([&](auto i) CAUSALMINE_INLINE { sums[i] = P::load(output(i)); });
+    }
+    for (std::size_t k = job.columns.begin; k < job.columns.end; ++k) {
+      const float* values = x[k] + job.rows.begin + done;
+      unrolled<Count * kPacks>([&](auto i) CAUSALMINE_INLINE {
+        sums[i] += P::load(values + i % kPacks * P::lanes) * job.weights[i / kPacks * stride + k];
+      });
+    }
+    unrolled<Count * kPacks>([&](auto i) CAUSALMINE_INLINE { sums[i].store(output(i)); });
+  }
+}
+
+}  // namespace
+
+template <std::size_t Count>
+void combine_columns(Simd simd, const ColumnPointers<float>& x, const Combinations& job) {
+  dispatch(simd,
+           [&](auto width) CAUSALMINE_INLINE { combine<Count, width>(x.data(), x.size(), job); });
+}
+
+template void combine_columns<1>(Simd, const ColumnPointers<float>&, const Combinations&);
+template void combine_columns<4>(Simd, const ColumnPointers<float>&, const Combinations&);
+
+}  // namespace causalmine

@@ -1,0 +1,56 @@
+// One node's best parents among any set of predecessors, by greedy growing and then shrinking.
+// The tree caches every path that growing has taken (Andrews et al. 2023).
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "core/graph/knowledge.h"
+#include "core/order/score.h"
+
+namespace causalmine {
+
+// The nodes before `end` in an order, with one node let in or kept out wherever it stands.
+struct Predecessors {
+  const std::vector<int>& positions;
+  int end = 0;
+  int moved = -1;
+  bool moved_is_in = false;
+
+  bool has(int node) const { return node == moved ? moved_is_in : positions[node] < end; }
+};
+
+class alignas(64) GrowShrinkTree {
+ public:
+  // The tree starts again when it holds more than `capacity` choices.
+  GrowShrinkTree(int node, const Knowledge& knowledge, std::size_t capacity)
+      : node_(node), knowledge_(&knowledge), capacity_(capacity) {}
+
+  // The predecessors must hold the required parents. The result is valid until the next call.
+  const ScoredParents& best_parents(const Predecessors& predecessors, Scorer& scorer);
+
+ private:
+  static constexpr int kUnvisited = -1;
+
+  struct Choice {
+    int parent = 0;
+    int branch = kUnvisited;
+  };
+  struct Branch {
+    int first_choice = 0;
+    int end_choice = 0;
+    int shrunk = kUnvisited;
+  };
+
+  int add_branch(Scorer& scorer);
+
+  int node_;
+  const Knowledge* knowledge_;
+  std::size_t capacity_;
+  std::vector<Branch> branches_;
+  std::vector<Choice> choices_;
+  std::vector<ScoredParents> shrunk_;
+  Nodes path_;
+};
+
+}  // namespace causalmine

@@ -1,0 +1,194 @@
+#include "core/order/score.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/runtime/pack.h"
+
+namespace causalmine {
+namespace {
+
+// A parent set may use up this share of the rows; beyond it the likelihood only fits noise.
+constexpr double kMostColumnsPerRow = 0.25;
+constexpr double kLeastPivot = 1e-12;
+
+// Of the lower triangle of a positive definite matrix, which it overwrites.
+double factor_log_determinant(double* matrix, std::size_t size) {
+  double log_product = 0;
+  double product = 1;
+  for (std::size_t k = 0; k < size; ++k) {
+    const double pivot = std::max(matrix[k * size + k], kLeastPivot);
+    product *= pivot;
+    if (k % 16 == 15) log_product += std::log(std::exchange(product, 1));
+    for (std::size_t i = k + 1; i < size; ++i) {
+      const double ratio = matrix[i * size + k] / pivot;
+      for (std::size_t j = k + 1; j <= i; ++j) matrix[i * size + j] -= ratio * matrix[j * size + k];
+    }
+  }
+  return log_product + std::log(product);
+}
+
+}  // namespace
+
+void Scorer::append_projections(Span block) {
+  const std::size_t stride = model_->stride;
+  const std::size_t needed = (projection_count_ + block.size() + 1) * stride;
+  if (variances_.size() < needed) {
+    projections_.resize(needed);
+    variances_.resize(needed, 1);
+  }
+  for (std::size_t column = block.begin; column < block.end; ++column) {
+    dispatch(simd_, [stride, column, count = projection_count_, source = model_->row(column),
+                     rows = projections_.data(),
+                     variances =
+                         &variances_[projection_count_ * stride]](auto width) CAUSALMINE_INLINE {
+      using P = Pack<double, width>;
+      const double scale = 1 / std::sqrt(std::max(variances[column], kLeastPivot));
+      for (std::size_t at = 0; at < stride; at += 4 * P::lanes) {
+        P left[4];
+        unrolled<4>([&](auto i)
+                        CAUSALMINE_INLINE { left[i] = P::load(source + at + i * P::lanes); });
+        for (const double* row = rows; row < rows + count * stride; row += stride) {
+          unrolled<4>([&](auto i) CAUSALMINE_INLINE {
+            left[i] -= P::load(row + at + i * P::lanes) * row[column];
+          });
+        }
+        unrolled<4>([&](auto i) CAUSALMINE_INLINE {
+          const std::size_t here = at + i * P::lanes;
+          const P projection = left[i] * scale;
+          projection.store(rows + count * stride + here);
+          (P::load(variances + here) - projection * projection).store(variances + stride + here);
+        });
+      }
+    });
+    ++projection_count_;
+  }
+}
+
+void Scorer::project_on(const Nodes& parents) {
+  std::size_t shared = 0;
+  projection_count_ = 0;
+  while (shared < std::min(parents.size(), projected_.size()) &&
+         parents[shared] == projected_[shared]) {
+    projection_count_ += model_->blocks[parents[shared++]].size();
+  }
+  for (; shared < parents.size(); ++shared) append_projections(model_->blocks[parents[shared]]);
+  projected_ = parents;
+}
+
+// The log of the block's generalised variance given the parents, over that given the child too.
+double Scorer::block_gain(Span block, std::size_t parent_rows) {
+  const std::size_t size = block.size();
+  square_.resize(size * size);
+  for (std::size_t i = 0; i < size; ++i)
+    std::copy_n(model_->row(block.begin + i) + block.begin, size, &square_[i * size]);
+  const auto log_variance_after = [&](Span rows) {
+    for (std::size_t k = rows.begin; k < rows.end; ++k) {
+      const double* row = &projections_[k * model_->stride + block.begin];
+      for (std::size_t i = 0; i < size; ++i) {
+        for (std::size_t j = 0; j <= i; ++j) square_[i * size + j] -= row[i] * row[j];
+      }
+    }
+    factor_ = square_;
+    return factor_log_determinant(factor_.data(), size);
+  };
+  const double before = log_variance_after({0, parent_rows});
+  return before - log_variance_after({parent_rows, projection_count_});
+}
+
+const Nodes& Scorer::rank_additions(int child, const Nodes& parents) {
+  const ScoreModel& model = *model_;
+  project_on(parents);
+  const std::size_t parent_rows = projection_count_;
+  ranked_.clear();
+  if (static_cast<double>(parent_rows) >= kMostColumnsPerRow * model.rows) return ranked_;
+  append_projections(model.blocks[child]);
+  const double* before = &variances_[parent_rows * model.stride];
+  const double* after = &variances_[projection_count_ * model.stride];
+  gains_.clear();
+  for (int node = 0; node < model.nodes(); ++node) {
+    const Span block = model.blocks[node];
+    const double penalty = model.penalty(child, node);
+    const std::size_t column = block.begin;
+    // log(r) <= r - 1 dismisses most nodes without a logarithm.
+    if (block.size() == 1 &&
+        model.rows * (before[column] - after[column]) <= penalty * after[column])
+      continue;
+    if (node == child || std::find(parents.begin(), parents.end(), node) != parents.end()) continue;
+    const double gain = block.size() == 1 ? std::log(before[column] / after[column])
+                                          : block_gain(block, parent_rows);
+    if (model.rows * gain > penalty) gains_.emplace_back(penalty - model.rows * gain, node);
+  }
+  std::sort(gains_.begin(), gains_.end());
+  for (const auto& gain : gains_) ranked_.push_back(gain.second);
+  return ranked_;
+}
+
+double Scorer::log_determinant(Span first, Span second) {
+  const std::size_t size = first.size() + second.size();
+  const auto position = [&](std::size_t k) {
+    return k < first.size() ? first.begin + k : second.begin + k - first.size();
+  };
+  factor_.resize(size * size);
+  for (std::size_t i = 0; i < size; ++i) {
+    for (std::size_t j = 0; j <= i; ++j)
+      factor_[i * size + j] = square_[position(i) * columns_.size() + position(j)];
+  }
+  return factor_log_determinant(factor_.data(), size);
+}
+
+// One step of Gauss-Jordan inversion in place.
+void Scorer::sweep(std::size_t pivot) {
+  const std::size_t size = columns_.size();
+  double* pivot_row = &square_[pivot * size];
+  const double inverse = 1 / std::max(std::exchange(pivot_row[pivot], 1), kLeastPivot);
+  for (std::size_t j = 0; j < size; ++j) pivot_row[j] *= inverse;
+  for (double* row = square_.data(); row < square_.data() + size * size; row += size) {
+    if (row == pivot_row) continue;
+    const double ratio = std::exchange(row[pivot], 0);
+    for (std::size_t j = 0; j < size; ++j) row[j] -= ratio * pivot_row[j];
+  }
+}
+
+// Sweeping every column inverts the matrix, and sweeping one again takes it out of the inverse.
+ScoredParents Scorer::shrink(int child, const Nodes& parents, std::size_t required) {
+  const ScoreModel& model = *model_;
+  columns_.clear();
+  places_.clear();
+  for (std::size_t k = 0; k <= parents.size(); ++k) {
+    const Span block = model.blocks[k < parents.size() ? parents[k] : child];
+    places_.push_back({columns_.size(), columns_.size() + block.size()});
+    for (std::size_t column = block.begin; column < block.end; ++column) columns_.push_back(column);
+  }
+  square_.clear();
+  for (const std::size_t i : columns_) {
+    for (const std::size_t j : columns_) square_.push_back(model.row(i)[j]);
+  }
+  for (std::size_t k = 0; k < columns_.size(); ++k) sweep(k);
+
+  const Span own = places_.back();
+  ScoredParents kept{0, parents};
+  while (true) {
+    const double own_precision = log_determinant(own, {});
+    std::size_t worst = kept.parents.size();
+    double least_worth = 0;
+    for (std::size_t k = required; k < kept.parents.size(); ++k) {
+      const double gain =
+          own_precision + log_determinant(places_[k], {}) - log_determinant(places_[k], own);
+      const double worth = model.rows * gain - model.penalty(child, kept.parents[k]);
+      if (worth >= least_worth) continue;
+      least_worth = worth;
+      worst = k;
+    }
+    if (worst == kept.parents.size()) {
+      kept.score = model.rows * own_precision;
+      for (const int parent : kept.parents) kept.score -= model.penalty(child, parent);
+      return kept;
+    }
+    for (std::size_t k = places_[worst].begin; k < places_[worst].end; ++k) sweep(k);
+    places_.erase(places_.begin() + worst);
+    kept.parents.erase(kept.parents.begin() + worst);
+  }
+}
+
+}  // namespace causalmine

@@ -1,0 +1,104 @@
+// The standard normal distribution on packs of floats, without branches. The coefficients are
+// least-squares fits on Chebyshev points; each function states its range and its error.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/runtime/pack.h"
+
+namespace causalmine {
+
+template <int Bytes>
+using Floats = Pack<float, Bytes>;
+
+// Even and odd powers are summed apart, which halves the chain of dependent steps.
+template <int Bytes, std::size_t Size>
+CAUSALMINE_INLINE inline Floats<Bytes> polynomial(const Floats<Bytes>& x,
+                                                  const std::array<float, Size>& terms) {
+  const Floats<Bytes> square = x * x;
+  Floats<Bytes> sums[2];
+  unrolled<Size>([&](auto step) CAUSALMINE_INLINE {
+    constexpr std::size_t power = Size - 1 - step;
+    sums[power % 2] = step < 2 ? terms[power] : sums[power % 2] * square + terms[power];
+  });
+  return sums[1] * x + sums[0];
+}
+
+template <int Bytes>
+CAUSALMINE_INLINE inline Floats<Bytes> magnitude(const Floats<Bytes>& x) {
+  return (x.template bits_as<std::uint32_t>() & 0x7fffffffU).template bits_as<float>();
+}
+
+// x, negated in the lanes where `sign` is negative.
+template <int Bytes>
+CAUSALMINE_INLINE inline Floats<Bytes> times_sign(const Floats<Bytes>& x,
+                                                  const Floats<Bytes>& sign) {
+  const auto sign_bit = sign.template bits_as<std::uint32_t>() & 0x80000000U;
+  return (x.template bits_as<std::uint32_t>() ^ sign_bit).template bits_as<float>();
+}
+
+// 2^x for x from -126 to 0, to rounding.
+template <int Bytes>
+CAUSALMINE_INLINE inline Floats<Bytes> power_of_two(const Floats<Bytes>& x) {
+  constexpr std::array<float, 6> kTerms{1.0F,          0.693146856F,   0.240222379F,
+                                        0.0555089306F, 0.00967170722F, 0.00132186773F};
+  const auto whole = (x - 0.5F).template convert<std::int32_t>();
+  const auto bits =
+      polynomial(x - whole.template convert<float>(), kTerms).template bits_as<std::uint32_t>();
+  return (bits + (whole.template bits_as<std::uint32_t>() << 23)).template bits_as<float>();
+}
+
+// log2(x) for normal positive x, within 4e-7.
+template <int Bytes>
+CAUSALMINE_INLINE inline Floats<Bytes> binary_log(const Floats<Bytes>& x) {
+  constexpr std::array<float, 7> kTerms{1.44270101F,  -0.721368405F, 0.480402231F, -0.35920338F,
+                                        0.298261745F, -0.270932539F, 0.165178639F};
+  constexpr std::int32_t kRootHalfBits = 0x3f3504f3;
+  const auto offset = x.template bits_as<std::int32_t>() - kRootHalfBits;
+  const Floats<Bytes> excess =
+      ((offset & 0x7fffff) + kRootHalfBits).template bits_as<float>() - 1.0F;
+  return polynomial(excess, kTerms) * excess + (offset >> 23).template convert<float>();
+}
+
+// P(Z < z), constant beyond 7.5 either way. The lower tail's relative error is about
+// 2e-6 (1 + z^2).
+template <int Bytes>
+CAUSALMINE_INLINE inline Floats<Bytes> normal_cdf(const Floats<Bytes>& z) {
+  constexpr std::array<float, 9> kLogTail{-1.0F,           -1.15117723F,    -0.45869935F,
+                                          -0.053685433F,   0.00836084046F,  -0.000891425523F,
+                                          5.65558616e-05F, -1.5782338e-06F, -8.19968177e-10F};
+  const Floats<Bytes> tail = power_of_two(polynomial(min(magnitude(z), 7.5F), kLogTail));
+  return select(z < 0.0F, tail, 1.0F - tail);
+}
+
+// The z >= 0 with P(Z > z) = tail, for tails from 2^-46 to 1/2, within 2e-5.
+template <int Bytes>
+CAUSALMINE_INLINE inline Floats<Bytes> upper_normal_quantile(const Floats<Bytes>& tail) {
+  constexpr std::array<float, 5> kAbove{0.868657007F, 0.662289439F, 0.101020081F, 0.00285885849F,
+                                        6.99690305e-06F};
+  constexpr std::array<float, 5> kBelow{1.0F, 1.10819716F, 0.296786374F, 0.0186473711F,
+                                        0.00018338034F};
+  const Floats<Bytes> halvings = -1.0F - binary_log(tail);
+  return halvings * polynomial(halvings, kAbove) / polynomial(halvings, kBelow);
+}
+
+template <int Bytes>
+CAUSALMINE_INLINE inline Floats<Bytes> normal_quantile(const Floats<Bytes>& probability) {
+  const Floats<Bytes> tail = min(probability, max(1.0F - probability, 0x1p-25F));
+  return times_sign(upper_normal_quantile(tail), probability - 0.5F);
+}
+
+// Uniforms in (-1, 1) that hash a 64-bit key with a position, so any width gives the same ones.
+template <int Bytes>
+CAUSALMINE_INLINE inline Floats<Bytes> signed_uniforms(std::uint64_t key, std::size_t position) {
+  using Words = Pack<std::uint32_t, Bytes>;
+  constexpr std::uint32_t kLanes[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  Words x = Words::load(kLanes) + static_cast<std::uint32_t>(key + position);
+  x = (x ^ (x >> 16)) * 0x21f0aaadU + static_cast<std::uint32_t>(key >> 32);
+  x = (x ^ (x >> 15)) * 0x735a2d97U;
+  x = (x ^ (x >> 15)) * 0x21f0aaadU;
+  return ((x.template bits_as<std::int32_t>() >> 7) | 1).template convert<float>() * 0x1p-24F;
+}
+
+}  // namespace causalmine

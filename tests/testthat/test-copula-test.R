@@ -1,0 +1,86 @@
+test_that("between continuous columns the test is Fisher's z on normal scores", {
+  set.seed(1)
+  z <- latent_normals(200, equal_cor(4, 0.3))
+  scores <- as.data.frame(lapply(z, function(x) qnorm(rank(x) / 201)))
+  r <- cor(resid(lm(a ~ c + d, scores)), resid(lm(b ~ c + d, scores)))
+  expected <- 2 * pnorm(-abs(atanh(r)) * sqrt(200 - 2 - 3))
+  fit <- quick_fit(z)
+  expect_equal(copula_ci_test(1, 2, 3:4, fit), expected, tolerance = 1e-3)
+  expect_identical(copula_ci_test("b", "a", c("c", "d"), fit), copula_ci_test(1, 2, 3:4, fit))
+})
+
+test_that("between a factor and a continuous column it is the analysis of covariance", {
+  set.seed(2)
+  data <- data.frame(x = rnorm(300), y = rnorm(300), f = sample(letters[1:4], 300, TRUE))
+  data[1:2] <- lapply(data[1:2], function(x) qnorm(rank(x) / 301))
+  expected <- anova(lm(y ~ x + f, data))["f", "Pr(>F)"]
+  expect_equal(copula_ci_test("f", "y", "x", quick_fit(data)), expected, tolerance = 1e-3)
+})
+
+test_that("the level holds for rare binary pairs, where one effective n fails", {
+  set.seed(3)
+  p_values <- replicate(80, {
+    cause <- rnorm(600)
+    data <- as.data.frame(replicate(5, 0.6 * cause + 0.8 * rnorm(600) > 1.28))
+    data$V1[cause > 0 & runif(600) < 0.4] <- NA
+    fit <- quick_fit(cbind(data, cause))
+    combn(5, 2, function(pair) copula_ci_test(pair[1], pair[2], 6, fit))
+  })
+  expect_gt(mean(p_values < 0.05), 0.015)
+  expect_lt(mean(p_values < 0.05), 0.1)
+})
+
+test_that("the level holds whether a category or its latent scale is the cause", {
+  set.seed(4)
+  for (acting in c("category", "scale")) {
+    p_values <- replicate(60, {
+      latent <- rnorm(1000)
+      cause <- if (acting == "scale") 0.7 * latent else latent > 0
+      data <- data.frame(x = cause + rnorm(1000), y = cause + rnorm(1000), s = latent > 0)
+      copula_ci_test("x", "y", "s", quick_fit(data))
+    })
+    expect_lt(mean(p_values < 0.05), 0.15)
+    expect_gt(mean(p_values < 0.5), 0.3)
+  }
+})
+
+test_that("an effect that is not monotone in any coding is found, whatever the level order", {
+  set.seed(5)
+  job <- sample(c("a", "b", "c", "d"), 600, TRUE)
+  data <- data.frame(job, y = c(a = 1, b = -1, c = -1, d = 1)[job] * 0.3 + rnorm(600), z = rnorm(600) > 0)
+  p_of <- function(data) withr::with_seed(1, copula_ci_test("job", "y", "z", quick_fit(data)))
+  expect_lt(p_of(data), 1e-6)
+  expect_identical(p_of(transform(data, job = factor(job, c("c", "a", "d", "b")))), p_of(data))
+})
+
+test_that("rare levels are pooled, and the fit says so", {
+  set.seed(6)
+  job <- c(sample(c("a", "b", "c"), 293, TRUE), "x", "x", "x", "y", "y", "y", "z")
+  fit <- quick_fit(data.frame(job, y = rnorm(300)))
+  expect_identical(fit$variables$levels[1], 4L)
+  expect_match(fit$variables$notes[1], "Pooled 3 rare levels")
+})
+
+test_that("left-out columns and tests that cannot be made have stated answers", {
+  set.seed(7)
+  data <- transform(latent_normals(100, equal_cor(3, 0.6)), one = 1)
+  data$copy <- 2 * data$c
+  fit <- suppressMessages(suppressWarnings(quick_fit(data)))
+  expect_identical(copula_ci_test("a", "one", NULL, fit), 1)
+  expect_identical(copula_ci_test(1, 2, c("one", "copy"), fit), copula_ci_test(1, 2, "c", fit))
+  tiny <- quick_fit(data.frame(a = 1:5, b = c(2, 1, 4, 5, 3), c = c(5, 1, 2, 4, 3), d = c(3, 5, 1, 4, 2)))
+  expect_identical(copula_ci_test(1, 2, 3:4, tiny), 0)
+  expect_error(copula_ci_test(1, 9, NULL, fit), "`y`")
+  expect_error(copula_ci_test(1, 2, 2, fit), "different columns")
+  expect_error(copula_ci_test(1, 2, NULL, list()), "`suffStat`")
+})
+
+test_that("pcalg's searches take the test, and its skeleton is ours", {
+  skip_if_not_installed("pcalg")
+  set.seed(8)
+  fit <- quick_fit(simulate_copula(500, 10, unordered = 0.1, missing = 0.05)$data)
+  peer <- pcalg::skeleton(fit, copula_ci_test, alpha = 0.01, labels = colnames(fit$cor))
+  ours <- igraph::as_adjacency_matrix(copula_pc(fit), sparse = FALSE)
+  expect_equal(methods::as(peer@graph, "matrix") != 0, ours + t(ours) > 0)
+  expect_s4_class(pcalg::fci(fit, copula_ci_test, 0.01, labels = colnames(fit$cor)), "fciAlgo")
+})
