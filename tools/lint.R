@@ -3,21 +3,16 @@
 # lintr looks names up in the loaded package, so it must be the one in this checkout.
 suppressWarnings(suppressMessages(pkgload::load_all(compile = FALSE, quiet = TRUE)))
 
-# lintr does not follow source(), so it is told what the scripts that `file` sources define.
-sourced_names <- function(file) {
-  if (!endsWith(file, ".R")) {
-    return(character())
-  }
-  calls <- Filter(is.call, as.list(parse(file, keep.source = FALSE)))
-  operands <- function(name) {
-    lapply(Filter(function(call) identical(call[[1L]], as.name(name)), calls), `[[`, 2L)
-  }
-  scripts <- Filter(file.exists, as.character(Filter(is.character, operands("source"))))
-  c(as.character(Filter(is.name, operands("<-"))), unlist(lapply(scripts, sourced_names)))
+# lintr does not follow source(), so it is told what the scripts in a script's folder define.
+sourced_names <- function(folder) {
+  scripts <- if (basename(folder) %in% c("bench", "tools")) Sys.glob(file.path(folder, "*.R"))
+  calls <- Filter(is.call, unlist(lapply(scripts, function(script) as.list(parse(script)))))
+  assignments <- Filter(function(call) identical(call[[1L]], as.name("<-")), calls)
+  as.character(Filter(is.name, lapply(assignments, `[[`, 2L)))
 }
 
 count_lints <- function(file) {
-  names <- unique(sourced_names(file))
+  names <- unique(sourced_names(dirname(file)))
   stubs <- stats::setNames(rep(list(function(...) NULL), length(names)), names)
   attach(stubs, name = "sourced", warn.conflicts = FALSE)
   on.exit(detach("sourced"))

@@ -1,0 +1,31 @@
+# How long after Ctrl-C each kind of job stops, when it is sent at several points of the run.
+#   Rscript bench/interrupts.R [--points=5]
+
+source("bench/common.R")
+source("tests/testthat/helper-robust.R")
+
+set.seed(1)
+cases <- car_simulate(1e6, 30L, levels = 2:6)$data
+tall <- simulate_copula(30000L, 30L, degree = 3, unordered = 0.1, missing = 0.05)$data
+wide <- simulate_copula(3000L, 1500L, degree = 4, missing = 0.05)$data
+continuous <- simulate_copula(2000L, 400L, degree = 5, binary = 0, ordinal = 0)$data
+
+calls <- alist(
+  car(y ~ ., cases), car(y ~ ., cases, "paired"), copula_pc(tall), rank_pc(wide),
+  rank_pc(wide[1:150], method = "kendall"), stable_copula_pc(continuous), copula_boss(continuous)
+)
+points <- setting("points", 5L)
+
+waits <- lapply(calls, function(call) {
+  run <- function() suppressWarnings(suppressMessages(eval(call)))
+  whole <- seconds(run(), most = 1L)
+  delays <- vapply(whole * (seq_len(points) - 0.5) / points, function(after) {
+    seconds_to_stop(run(), after)
+  }, 0)
+  data.frame(
+    Call = paste0("`", deparse1(call), "`"), `Whole run` = whole,
+    `Longest wait` = max(delays, na.rm = TRUE),
+    check.names = FALSE
+  )
+})
+show_table(do.call(rbind, waits), "Seconds from Ctrl-C to the prompt")

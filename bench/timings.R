@@ -1,0 +1,166 @@
+# Times every export through the call that users make, with its peak memory, beside a peer or a
+# stated baseline.
+#   Rscript bench/timings.R [--parts=rules,copula,pc,results] [--peers=FALSE]
+
+source("bench/common.R")
+source("bench/measure.R")
+source("bench/peers.R")
+
+with_peers <- setting("peers", TRUE)
+timed <- character()
+
+# `baseline_seconds` is evaluated only if peers are wanted.
+timing <- function(call, shape, baseline, baseline_seconds) {
+  call <- substitute(call)
+  frame <- parent.frame()
+  timed <<- union(timed, all.names(call))
+  ours <- measure(function() eval(call, frame))
+  theirs <- if (with_peers) baseline_seconds else NA
+  data.frame(
+    Call = paste0("`", deparse1(call), "`"), Data = shape, Seconds = ours[["seconds"]],
+    MB = ours[["megabytes"]], Baseline = baseline, `Its seconds` = theirs,
+    `Times faster` = theirs / ours[["seconds"]],
+    check.names = FALSE
+  )
+}
+
+for_each_shape <- function(shapes, time) do.call(rbind, unname(Map(time, shapes, names(shapes))))
+
+with_holes <- function(data, share, spared = NULL) {
+  for (name in setdiff(names(data), spared)) data[[name]][stats::runif(nrow(data)) < share] <- NA
+  data
+}
+
+rule_data <- function(rows = 50000L, predictors = 30L, ...) {
+  car_simulate(rows, predictors, min(6L, predictors), ...)$data
+}
+
+time_rules <- function() {
+  continuous <- simulate_copula(50000L, 31L, degree = 3, binary = 0, ordinal = 0)$data
+  names(continuous)[1L] <- "y"
+  continuous$y <- factor(continuous$y > 0)
+  shapes <- list(
+    "200 x 5, yes/no" = rule_data(200L, 5L), "50,000 x 30, yes/no" = rule_data(),
+    "50,000 x 30, 20 values each" = rule_data(levels = 20L), "50,000 x 30, continuous" = continuous,
+    "50,000 x 30, 30% missing" = with_holes(rule_data(levels = 2:4), 0.3, "y"),
+    "50,000 x 30, 0.5% cases" = rule_data(levels = 2:4, prevalence = 0.005),
+    "2,000 x 300, yes/no" = rule_data(2000L, 300L)
+  )
+  deep <- rule_data(20000L, 16L)
+  data <- shapes[[2L]]
+  pairs <- if (with_peers) arules_seconds(data, "y", 0.05, 2L)
+  rbind(
+    for_each_shape(shapes, function(data, shape) {
+      delayedAssign("peer", arules_seconds(data, "y", 0.05, 2L))
+      rbind(
+        timing(car(y ~ ., data), shape, "arules", peer),
+        timing(car(y ~ ., data, "paired"), shape, "arules", peer)
+      )
+    }),
+    timing(
+      car(y ~ ., deep, max_length = 5), "20,000 x 16, yes/no", "arules",
+      arules_seconds(deep, "y", 0.05, 5L)
+    ),
+    timing(ccc_rules(y ~ ., data), names(shapes)[2L], "arules", pairs),
+    timing(ccu_rules(y ~ ., data), names(shapes)[2L], "arules", pairs)
+  )
+}
+
+graph_data <- function(rows = 1000L, columns = 50L, ...) {
+  simulate_copula(rows, columns, degree = 3, ...)$data
+}
+
+time_copula <- function() {
+  shapes <- list(
+    "100 x 5, mixed" = graph_data(100L, 5L), "1,000 x 50, mixed" = graph_data(),
+    "1,000 x 50, yes/no" = graph_data(binary = 1, ordinal = 0),
+    "1,000 x 50, continuous" = graph_data(binary = 0, ordinal = 0),
+    "1,000 x 50, 30% missing" = graph_data(missing = 0.3),
+    "1,000 x 50, 10 unordered" = graph_data(unordered = 0.2),
+    "1,000 x 50, hubs" = graph_data(shape = "scale_free"),
+    "10,000 x 20, mixed" = graph_data(1e4, 20L)
+  )
+  for_each_shape(shapes, function(data, shape) {
+    delayedAssign("peer", sbgcop_seconds(data))
+    rbind(
+      timing(copula_pc(data), shape, "sbgcop", peer),
+      if (shape == names(shapes)[2L]) {
+        rbind(
+          timing(copula_fit(data), shape, "sbgcop", peer),
+          timing(stable_copula_pc(data), shape, "sbgcop", peer)
+        )
+      },
+      timing(copula_boss(data), shape, "sbgcop", peer)
+    )
+  })
+}
+
+time_pc <- function() {
+  shapes <- list(
+    "100 x 5, mixed" = graph_data(100L, 5L), "2,000 x 200, mixed" = graph_data(2000L, 200L),
+    "2,000 x 200, yes/no" = graph_data(2000L, 200L, binary = 1, ordinal = 0),
+    "2,000 x 200, 30% missing" = graph_data(2000L, 200L, missing = 0.3),
+    "1,000 x 100, hubs" = graph_data(1000L, 100L, shape = "scale_free", weights = c(0.1, 0.5))
+  )
+  for_each_shape(shapes, function(data, shape) {
+    numbers <- data.matrix(data)
+    correlate <- function() stats::cor(apply(numbers, 2L, rank, na.last = "keep"), use = "pairwise")
+    cor <- correlate()
+    n <- nrow(data)
+    delayedAssign("peer", pcalg_skeleton_seconds(cor, n))
+    rbind(
+      timing(gaussian_pc(cor, n), shape, "pcalg", peer),
+      timing(rank_pc(data), shape, "`cor()`, pcalg", peer + seconds(correlate(), most = 1L))
+    )
+  })
+}
+
+# What can be done with `x`, the result of each search.
+searches <- alist(car(y ~ ., cases), copula_fit(mixed$data), copula_pc(mixed$data))
+common_uses <- alist(print(x), print(summary(x)), plot(x))
+own_uses <- list(
+  alist(
+    car_candidates(x), car_controls(x), car_matches(x), car_test(x, c(x01 = "a")), as_arules(x)
+  ),
+  alist(copula_ci_test(1, 2, 3:4, x)),
+  alist(
+    edge_table(x), graph_conflicts(x), separated_by(x, "x1", "x2"), compare_graphs(x, mixed$dag),
+    as_amat(x), as_causal_graph(mixed$dag), as_dot(x), as_bn(x), as_dagitty(x)
+  )
+)
+
+# No peer has these results, so each use of one stands beside the search that made it.
+time_uses <- function(search, uses, shape, inputs) {
+  inputs$x <- eval(search, inputs)
+  baseline <- measure(function() eval(search, inputs))[["seconds"]]
+  withr::local_output_sink(nullfile())
+  withr::local_pdf(NULL)
+  do.call(rbind, lapply(c(common_uses, uses), function(use) {
+    tryCatch(
+      eval(call("timing", use, shape, paste0("`", search[[1L]], "()`"), baseline), inputs),
+      causalmine_missing_package = function(error) NULL
+    )
+  }))
+}
+
+time_results <- function() {
+  inputs <- list(cases = rule_data(levels = 3:4), mixed = simulate_copula(1000L, 50L, degree = 3))
+  shapes <- c("50,000 x 30", "1,000 x 50", "1,000 x 50")
+  numbers <- function(count) seconds(stats::rnorm(count), 0.1)
+  rbind(
+    do.call(rbind, Map(time_uses, searches, own_uses, shapes, list(inputs))),
+    timing(car_simulate(50000, 30), "", "`rnorm()`, same size", numbers(50000 * 30)),
+    timing(simulate_copula(1000, 50), "", "`rnorm()`, same size", numbers(1000 * 50))
+  )
+}
+
+parts <- list(rules = time_rules, copula = time_copula, pc = time_pc, results = time_results)
+chosen <- setting("parts", names(parts))
+for (part in chosen) {
+  set.seed(1)
+  show_table(parts[[part]](), part)
+}
+if (setequal(chosen, names(parts))) {
+  untimed <- setdiff(getNamespaceExports("causalmine"), timed)
+  if (length(untimed) > 0L) message("Not timed, for want of a package: ", toString(untimed))
+}

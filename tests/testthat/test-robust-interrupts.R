@@ -1,0 +1,40 @@
+# bench/interrupts.R measures how soon each phase stops. These jobs would run for many minutes.
+endless_jobs <- function() {
+  set.seed(1)
+  loadings <- matrix(rnorm(100L * 400L), 400L) + rnorm(400L)
+  cor <- 0.5 + diag(0.5, 80L)
+  data <- as.data.frame(matrix(runif(20000L * 250L) < 0.5, 20000L))
+  list(
+    graph = function() gaussian_pc(cor, 1e9),
+    rules = function() car(V1 ~ ., data, max_length = 3, min_support = 0.01),
+    sampler = function() copula_fit(as.data.frame(loadings > 0), warmup = 1e6)
+  )
+}
+
+test_that("Ctrl-C stops each kind of job, and leaves R usable", {
+  skip_without_processes()
+  for (job in endless_jobs()) {
+    expect_lt(seconds_to_stop(job(), after = 0.4), 30)
+  }
+  expect_gt(nrow(car(Survived ~ ., Titanic)), 0L)
+})
+
+test_that("a time limit stops a job with R's own error", {
+  skip_on_cran()
+  job <- endless_jobs()$sampler
+  withr::defer(setTimeLimit())
+  expect_error(
+    {
+      setTimeLimit(elapsed = 0.3, transient = TRUE)
+      job()
+    },
+    gettext("reached elapsed time limit", domain = "R")
+  )
+})
+
+test_that("a long job reports its progress, and a handler may stop it", {
+  skip_on_cran()
+  withr::local_options(causalmine.progress = TRUE)
+  expect_match(tryCatch(endless_jobs()$sampler(), message = conditionMessage), "[a-z]: \\d+%")
+  expect_silent(car(Survived ~ ., Titanic))
+})

@@ -1,0 +1,35 @@
+# Calls each binding while R collects garbage all the time. tools/sanitize runs it.
+
+library(causalmine)
+
+data <- data.frame(
+  y = rep(c("no", "yes"), each = 20L), text = rep(c("a", "b", "a", "b"), c(17L, 3L, 4L, 16L)),
+  number = c(NA, sin(2:40) + 2:40 / 9), grade = ordered(rep_len(1:3, 40L))
+)
+
+calls <- alist(
+  car(y ~ ., data), car_matches(car(y ~ text + grade, data, "paired")), rank_pc(data),
+  gaussian_pc(cor(mtcars[1:4]), 32), copula_pc(data, draws = 20),
+  stable_copula_pc(data, draws = 20, runs = 2), copula_boss(data, draws = 20)
+)
+
+evaluate <- function(call) {
+  set.seed(1)
+  result <- suppressWarnings(eval(call))
+  if (inherits(result, "igraph")) edge_table(result) else c(result)
+}
+expected <- lapply(calls, evaluate)
+
+# Torturing the R code as well would take hours, and R guards its own objects.
+package <- asNamespace("causalmine")
+for (binding in ls(package, pattern = "_cpp$")) {
+  suppressMessages(trace(
+    binding,
+    tracer = quote({
+      as.list(environment()) # Evaluates the arguments.
+      gctorture(TRUE)
+    }),
+    exit = quote(gctorture(FALSE)), where = package, print = FALSE
+  ))
+}
+stopifnot(identical(lapply(calls, evaluate), expected))
