@@ -2,10 +2,9 @@
 
 #' Rules as tidy tables
 #'
-#' Methods for the generics package, which broom exports too.
+#' Methods for the generics package, which broom exports too. They take a result of [car()], or
+#' some of its rows.
 #'
-#' @param x A result of [car()], or some of its rows.
-#' @param ... Ignored, as these generics require.
 #' @return `tidy()` gives a plain data frame with a row for each rule and broom's names: `lhs`,
 #'   `rhs`, `support`, `crude.estimate`, `estimate` (the matched odds ratio), `conf.low`,
 #'   `conf.high`, `p.value`, `adj.p.value` and `nobs` (the cohort's size), and the `verdict` of
@@ -15,12 +14,13 @@
 #' rules <- car(Survived ~ ., Titanic)
 #' generics::tidy(rules)
 #' generics::glance(rules)
-#' @name car-tidiers
+#' @name tidy.car_rules
+#' @rawNamespace S3method(generics::tidy, car_rules, tidy_rules)
+#' @rawNamespace S3method(generics::glance, car_rules, glance_rules)
+#' @aliases glance.car_rules
 NULL
 
-#' @rdname car-tidiers
-#' @exportS3Method generics::tidy
-tidy.car_rules <- function(x, ...) {
+tidy_rules <- function(x, ...) {
   from <- c(
     lhs = "lhs", rhs = "rhs", verdict = "verdict", support = "support",
     crude.estimate = "crude_odds_ratio", estimate = "odds_ratio", conf.low = "conf_low",
@@ -29,9 +29,7 @@ tidy.car_rules <- function(x, ...) {
   list2DF(lapply(from[from %in% names(x)], function(name) x[[name]]), nrow(x))
 }
 
-#' @rdname car-tidiers
-#' @exportS3Method generics::glance
-glance.car_rules <- function(x, ...) {
+glance_rules <- function(x, ...) {
   search <- search_of(x)
   verdicts <- search$about$verdicts
   data.frame(

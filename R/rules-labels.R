@@ -53,12 +53,12 @@ label_items <- function(items, variables) {
 }
 
 # Joins each run of `lengths` consecutive parts.
-join_parts <- function(parts, lengths) {
+join_parts <- function(parts, lengths, separator = " & ") {
   before <- cumsum(lengths) - lengths
   joined <- parts[before + 1L]
   for (place in seq_len(max(1L, lengths))[-1L]) {
     longer <- lengths >= place
-    joined[longer] <- paste(joined[longer], parts[before[longer] + place], sep = " & ")
+    joined[longer] <- paste(joined[longer], parts[before[longer] + place], sep = separator)
   }
   joined
 }

@@ -60,12 +60,12 @@ describe_crude <- function(crude, outcome, coded) {
 word_verdicts <- function(report, finding, names) {
   verdict <- unname(reason_table[report$reason, "verdict"])
   reason <- unname(reason_table[report$reason, "reason"])
-  blockers <- report$findings$blockers[finding[verdict == "untestable"]]
-  reason[verdict == "untestable"] <- paste0(
-    reason[verdict == "untestable"],
-    vapply(blockers, function(variables) {
-      if (length(variables) == 0L) "" else paste(" on", quote_names(names[variables + 1L], 12L))
-    }, "")
+  stuck <- which(verdict == "untestable" & report$findings$blocker_count[finding] > 0)
+  first <- report$findings$blockers[finding[stuck]]
+  more <- report$findings$blocker_count[finding[stuck]] - lengths(first)
+  listed <- join_parts(paste0("`", names, "`")[unlist(first) + 1L], lengths(first), ", ")
+  reason[stuck] <- paste0(
+    reason[stuck], " on ", listed, ifelse(more > 0, paste(" and", more, "more"), "")
   )
   list(verdict = verdict, reason = reason)
 }

@@ -91,7 +91,8 @@ List wrap_findings(const std::vector<Finding>& findings) {
       Named("p_adjusted") = column(findings, [](auto& x) { return x.p_adjusted; }),
       Named("cohort_size") = of(&Estimate::rows), Named("exposed_kept") = of(&Estimate::exposed),
       Named("run") = column(findings, [](auto& x) { return x.run; }),
-      Named("blockers") = column(findings, [](auto& x) { return x.blockers; }));
+      Named("blockers") = column(findings, [](auto& x) { return x.blockers.first; }),
+      Named("blocker_count") = column(findings, [](auto& x) { return x.blockers.count; }));
 }
 
 List wrap_report(const Report& report) {
@@ -111,7 +112,8 @@ Rcpp::List search_rules_cpp(const Rcpp::List& coded, const Rcpp::List& settings,
                             bool every_candidate, const Rcpp::List& runtime) {
   using namespace causalmine;
   const Input input = read_input(coded);
-  const Settings chosen(settings);
+  Settings chosen(settings);
+  chosen.search.list_blockers = every_candidate;
   Report report;
   Leaks leaks;
   run_job(runtime, [&](const Context& context) {

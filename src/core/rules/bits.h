@@ -22,6 +22,14 @@ inline void intersect(Bits& bits, const Bits& other) {
   for (std::size_t word = 0; word < bits.size(); ++word) bits[word] &= other[word];
 }
 
+CAUSALMINE_INLINE inline std::int64_t count_both(const Bits& a, const Bits& b) {
+  std::int64_t count = 0;
+#pragma GCC unroll 4
+  for (std::size_t word = 0; word < a.size(); ++word)
+    count += __builtin_popcountll(a[word] & b[word]);
+  return count;
+}
+
 template <class Visit>
 CAUSALMINE_INLINE inline void for_each_bit(Word word, std::size_t first_row, const Visit& visit) {
   for (; word != 0; word &= word - 1) visit(first_row + __builtin_ctzll(word));

@@ -76,6 +76,7 @@ Items::Items(const Table& table, double min_support, const Context& context)
   });
   for (int v = 0; v < table.size(); ++v) {
     for (const int value : found[v].values) items_.push_back({v, value});
+    first_of_.push_back(size());
     for (Bits& rows : found[v].rows) bits_.push_back(std::move(rows));
     counts_.insert(counts_.end(), found[v].counts.begin(), found[v].counts.end());
   }
@@ -180,19 +181,30 @@ std::vector<double> Items::count(const Patterns& patterns, const Context& contex
   return counts;
 }
 
-double Items::count_shared(const Bits& rows, int item, Simd simd) const {
-  return dispatch(simd, [&](auto) CAUSALMINE_INLINE {
-    double total = 0;
-    for (std::size_t begin = 0; begin < rows.size(); begin += kBlockWords) {
-      weigh_block(
-          begin,
-          [a = &rows[begin], b = &bits_[item][begin]](std::size_t word) {
-            return a[word] & b[word];
-          },
-          [&](int, double weight) { total += weight; });
+std::vector<double> Items::count_shared(const Bits& rows, const std::vector<int>& items,
+                                        Simd simd) const {
+  std::vector<double> totals(items.size());
+  // Without repeated rows there are no runs to tell apart.
+  const bool unweighted = table_->total == static_cast<double>(table_->rows);
+  dispatch(simd, [&](auto) CAUSALMINE_INLINE {
+    if (unweighted) {
+      for (std::size_t i = 0; i < items.size(); ++i) totals[i] = count_both(rows, bits_[items[i]]);
+      return;
     }
-    return total;
+    for (std::size_t begin = 0; begin < rows.size(); begin += kBlockWords) {
+      for (std::size_t i = 0; i < items.size(); ++i) {
+        double total = 0;
+        weigh_block(
+            begin,
+            [a = &rows[begin], b = &bits_[items[i]][begin]](std::size_t word) {
+              return a[word] & b[word];
+            },
+            [&](int, double weight) { total += weight; });
+        totals[i] += total;
+      }
+    }
   });
+  return totals;
 }
 
 }  // namespace causalmine

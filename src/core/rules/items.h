@@ -42,6 +42,8 @@ class Items {
   const Table& table() const { return *table_; }
   int size() const { return static_cast<int>(items_.size()); }
   const Item& operator[](int item) const { return items_[item]; }
+  // A variable's items run up to the first of the next.
+  int first_of(int variable) const { return first_of_[variable]; }
   const Bits& rows(int item) const { return bits_[item]; }
   // By class.
   const double* counts(int item) const { return &counts_[std::size_t(item) * table_->classes]; }
@@ -63,8 +65,9 @@ class Items {
   // The weight of each pattern's rows in each class.
   std::vector<double> count(const Patterns& patterns, const Context& context) const;
 
-  // The weight of the given rows that have the item.
-  double count_shared(const Bits& rows, int item, Simd simd) const;
+  // The weight of the given rows that have each of the items.
+  std::vector<double> count_shared(const Bits& rows, const std::vector<int>& items,
+                                   Simd simd) const;
 
   // Calls kernel(width, pattern, first word, words, number of words) under dispatch(), block by
   // block. One pattern's blocks come in order and on one thread.
@@ -89,7 +92,7 @@ class Items {
   std::vector<Item> items_;
   std::vector<Bits> bits_;
   std::vector<double> counts_;
-  std::vector<int> observed_;
+  std::vector<int> observed_, first_of_{0};
   std::vector<std::vector<Run>> runs_of_block_;
 };
 

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cmath>
 #include <numeric>
 #include <string>
+
+#include "core/rules/forecast.h"
 
 namespace causalmine {
 namespace {
@@ -14,35 +15,6 @@ namespace {
       "Rules of up to " + std::to_string(length) + " items would make more than " +
       std::to_string(static_cast<int>(kMostCandidates / 1e6)) +
       " million candidates. Lower `max_length`, raise `min_support`, or use fewer variables.");
-}
-
-// Refuses at once what the walk would refuse only after its first levels, by counting the patterns
-// that would be frequent in one class if the variables were independent.
-void refuse_hopeless_search(const Items& items, int max_length, int outcome) {
-  constexpr int kSteps = 64;
-  const Table& table = items.table();
-  const double floor = std::max(items.min_support(), 1 / table.class_total[outcome]);
-  const double step = -std::log(std::min(floor, 0.999)) / kSteps;
-  // patterns[length][s] have a local support of about exp(-s * step).
-  using Histograms = std::vector<std::vector<double>>;
-  Histograms patterns(max_length + 1, std::vector<double>(kSteps));
-  patterns[0][0] = 1;
-  Histograms before;
-  for (int item = 0; item < items.size(); ++item) {
-    if (item == 0 || items[item].variable != items[item - 1].variable) before = patterns;
-    const double support = items.counts(item)[outcome] / table.class_total[outcome];
-    if (support <= floor || support == 1 || !table.variables[items[item].variable].exposure)
-      continue;
-    const int cost = static_cast<int>(std::ceil(-std::log(support) / step));
-    for (int length = 1; length <= max_length; ++length) {
-      for (int s = cost; s < kSteps; ++s) patterns[length][s] += before[length - 1][s - cost];
-    }
-  }
-  double total = 0;
-  for (int length = 1; length <= max_length; ++length) {
-    total = std::accumulate(patterns[length].begin(), patterns[length].end(), total);
-    if (total * table.classes > 2 * kMostCandidates) refuse(length);
-  }
 }
 
 template <class T>
@@ -202,15 +174,17 @@ double Level::total(std::size_t pattern) const {
 std::vector<Level> walk_lattice(const Items& items, const WalkOptions& options,
                                 const std::function<void(Level&)>& judge, const Context& context) {
   const int max_length = std::min(options.max_length, items.table().size());
-  for (int outcome = 0; outcome < items.table().classes; ++outcome) {
-    refuse_hopeless_search(items, max_length, outcome);
-  }
   std::vector<Level> levels{first_level(items, options.runs, context)};
   double room = kMostCandidates;
   while (true) {
     judge(levels.back());
     room -= static_cast<double>(levels.back().live.size());
     if (levels.back().length >= max_length) return levels;
+    if (levels.size() == 1) {
+      const int too_long =
+          length_past_limit(items, levels[0], max_length, room / levels[0].classes, context);
+      if (too_long > 0) refuse(too_long);
+    }
     Level next = next_level(items, levels.back(), room, context);
     if (next.size() == 0) return levels;
     levels.push_back(std::move(next));

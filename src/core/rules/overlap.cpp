@@ -40,8 +40,8 @@ std::vector<int> group_by_frequent_item(const Items& items, int variable) {
   std::vector<int> group_of_value(described.items + 1, 1);
   group_of_value[0] = 0;
   int groups = 2;
-  for (int item = 0; item < items.size(); ++item) {
-    if (items[item].variable == variable) group_of_value[items[item].value + 1] = groups++;
+  for (int item = items.first_of(variable); item < items.first_of(variable + 1); ++item) {
+    group_of_value[items[item].value + 1] = groups++;
   }
   std::vector<int> group_of_level;
   for (const int value : described.item_of_level)

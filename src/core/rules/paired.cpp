@@ -11,12 +11,13 @@ namespace {
 
 constexpr std::size_t kTestsPerBatch = 1 << 14;
 
-Stream stream_of(const SearchOptions& options, const std::vector<Item>& exposure, int outcome,
-                 int run) {
-  std::uint64_t rule = 0;
-  for (const Item& item : exposure)
-    rule += mix_bits((std::uint64_t(item.variable + 1) << 32) + item.value);
-  return Stream(options.key, {rule, std::uint64_t(outcome), std::uint64_t(run)});
+// With a stratum's key, this addresses the stream that draws its pairs for one run after another.
+std::uint64_t key_of_rule(const SearchOptions& options, const Question& rule) {
+  std::uint64_t key = mix_bits(options.key) + rule.outcome;
+  for (const Item& item : rule.exposure) {
+    key += mix_bits((std::uint64_t(item.variable + 1) << 32) + item.value);
+  }
+  return key;
 }
 
 struct Vote {
@@ -27,27 +28,27 @@ struct Vote {
   Reason reason = Reason::part_is_causal;
 };
 
-Vote vote(const MatchedStrata& matched, const Question& rule, std::uint32_t live,
+Vote vote(const std::vector<MatchedStratum>& matched, const Question& rule, std::uint32_t live,
           const SearchOptions& options, double z) {
+  const std::uint64_t rule_key = key_of_rule(options, rule);
   double pairs = 0;
-  std::vector<TwoByTwo> mixed;  // The other strata have no discordant pairs.
-  for (const TwoByTwo& table : matched.tables) {
+  std::vector<Pairs> sums(options.walk.runs);
+  for (const auto& [key, table] : matched) {
     pairs += std::min(table.exposed.size(), table.unexposed.size());
     const Arm all = table.exposed + table.unexposed;
-    if (all.cases > 0 && all.others > 0) mixed.push_back(table);
+    if (all.cases == 0 || all.others == 0) continue;
+    Stream stream(rule_key, {key});
+    for (Pairs& sum : sums) {
+      const Pairs drawn = draw_pairs(table, stream);
+      sum.only_exposed += drawn.only_exposed;
+      sum.only_unexposed += drawn.only_unexposed;
+    }
   }
   Vote result;
   std::vector<std::pair<Estimate, int>> runs;
   for (int run = 0; run < options.walk.runs; ++run) {
     if (((live >> run) & 1) == 0) continue;
-    Stream stream = stream_of(options, rule.exposure, rule.outcome, run);
-    Pairs sum;
-    for (const TwoByTwo& table : mixed) {
-      const Pairs drawn = draw_pairs(table, stream);
-      sum.only_exposed += drawn.only_exposed;
-      sum.only_unexposed += drawn.only_unexposed;
-    }
-    runs.emplace_back(paired_estimate(sum.only_exposed, sum.only_unexposed, z), run);
+    runs.emplace_back(paired_estimate(sums[run].only_exposed, sums[run].only_unexposed, z), run);
     if (runs.back().first.low > 1) result.found |= 1U << run;
   }
   const std::size_t majority = options.walk.runs / 2 + 1;
@@ -65,7 +66,11 @@ Vote vote(const MatchedStrata& matched, const Question& rule, std::uint32_t live
 class PairedJudge {
  public:
   PairedJudge(const Items& items, const SearchOptions& options, std::vector<Finding>& findings)
-      : items_(items), options_(options), z_(options.z()), findings_(findings) {}
+      : items_(items),
+        options_(options),
+        z_(options.z()),
+        findings_(findings),
+        everything_(items.rows_observing({})) {}
 
   void judge(Level& level, const Context& context) {
     const std::size_t earlier = findings_.size();
@@ -121,14 +126,27 @@ class PairedJudge {
     for (const auto& group : sharing) tasks.push_back(&group);
     context.parallel_for(tasks.size(), [&](std::size_t task, int) {
       const auto& [mask, findings] = *tasks[task];
-      const Partition partition = fair.partition(mask, context);
+      Bits seeds(everything_.size());
+      for (const Finding* finding : findings) {
+        context.checkpoint();
+        const Arms arms = arms_of(level, fair, *finding);
+        for (std::size_t word = 0; word < seeds.size(); ++word) seeds[word] |= arms.smaller()[word];
+      }
+      const Partition partition = fair.partition(mask, seeds, everything_, context);
       for (Finding* finding : findings) {
         context.checkpoint();
-        if (is_untestable(test(level, fair, partition, *finding)))
-          finding->blockers = fair.variables_in(mask);
+        const Reason reason = test(level, fair, partition, *finding);
+        if (options_.list_blockers && is_untestable(reason)) {
+          finding->blockers = Blockers(fair.variables_in(mask));
+        }
         context.advance();
       }
     });
+  }
+
+  Arms arms_of(const Level& level, const FairData& fair, const Finding& finding) const {
+    return fair.split(items_.rows_with(level.patterns()[finding.pattern], level.length),
+                      everything_);
   }
 
   Reason test(Level& level, const FairData& fair, const Partition& partition,
@@ -137,8 +155,8 @@ class PairedJudge {
     Question rule{{}, {}, finding.outcome};
     for (int part = 0; part < level.length; ++part) rule.exposure.push_back(items_[pattern[part]]);
     const std::size_t candidate = level.candidate(finding.pattern, finding.outcome);
-    const Vote result = vote(fair.tabulate(partition, items_.rows_with(pattern, level.length)),
-                             rule, level.live[candidate], options_, z_);
+    const Vote result = vote(fair.tabulate(partition, arms_of(level, fair, finding)), rule,
+                             level.live[candidate], options_, z_);
     finding.estimate = result.estimate;
     finding.run = result.deciding_run;
     level.live[candidate] &= ~result.found;
@@ -162,6 +180,7 @@ class PairedJudge {
   const SearchOptions& options_;
   double z_;
   std::vector<Finding>& findings_;
+  Bits everything_;
 };
 
 void list_irrelevant_variables(const Table& table, const std::vector<int>& own,
@@ -171,7 +190,9 @@ void list_irrelevant_variables(const Table& table, const std::vector<int>& own,
   for (int variable = 0; variable < table.size(); ++variable) {
     if (listed[variable]) continue;
     controls.push_back(
-        {{variable, -1}, role_by_design(table, variable, own).value_or(Role::irrelevant), false});
+        {{variable, -1},
+         role_by_design(table, variable, own, earliest_tier(table, own)).value_or(Role::irrelevant),
+         false});
   }
 }
 
@@ -192,22 +213,24 @@ Cohort paired_cohort(const Items& items, const SearchOptions& options, const Que
   const ControlMask mask =
       fair.choose_controls(question.variables(), cohort.exposed, context.simd(), &cohort.controls);
   list_irrelevant_variables(items.table(), question.variables(), cohort.controls);
-  const Partition partition = fair.partition(mask, context, &cohort.compared);
-  const MatchedStrata matched = fair.tabulate(partition, cohort.exposed);
+  const Arms arms = fair.split(cohort.exposed, cohort.compared);
+  const std::vector<MatchedStratum> matched =
+      fair.tabulate(fair.partition(mask, arms.smaller(), cohort.compared, context), arms);
   const Vote result = vote(matched, question, ~0U, options, options.z());
   cohort.estimate = result.estimate;
   cohort.reason = result.reason;
 
-  Stream stream = stream_of(options, question.exposure, question.outcome,
-                            question.run < 0 ? result.deciding_run : question.run);
-  std::vector<std::uint32_t> renumbered(partition.totals.size());
-  for (std::size_t s = 0; s < matched.tables.size(); ++s) {
-    cohort.pairs.push_back(draw_pairs(matched.tables[s], stream));
-    renumbered[matched.numbers[s]] = static_cast<std::uint32_t>(s + 1);
+  const int run = question.run < 0 ? result.deciding_run : question.run;
+  KeyIndex<> strata(matched.size());
+  for (const auto& [key, table] : matched) {
+    strata.insert(key);
+    Stream stream(key_of_rule(options, question), {key});
+    for (int earlier = 0; earlier < run; ++earlier) draw_pairs(table, stream);
+    cohort.pairs.push_back(draw_pairs(table, stream));
   }
-  cohort.stratum_of_row.resize(partition.of_row.size());
+  cohort.stratum_of_row.resize(items.table().rows);
   for_each_bit(cohort.compared, [&](std::size_t row) {
-    cohort.stratum_of_row[row] = renumbered[partition.of_row[row]];
+    cohort.stratum_of_row[row] = strata.find(fair.key_of(mask, row)) + 1;
   });
   return cohort;
 }

@@ -80,7 +80,7 @@ Report report_cohort(const Table& table, const Question& question, const Cohort&
   });
   Finding finding;
   finding.estimate = cohort.estimate;
-  finding.blockers = matched_variables(cohort.controls);
+  finding.blockers = Blockers(matched_variables(cohort.controls));
   const int length = static_cast<int>(question.exposure.size());
   return {{length},
           {question.outcome},

@@ -18,8 +18,19 @@ struct SearchOptions {
   WalkOptions walk;
   double alpha = 0.05;
   std::uint64_t key = 0;
+  bool list_blockers = false;
 
   double z() const { return -normal_quantile(alpha / 2); }
+};
+
+// The variables on which a cohort was matched: the first few, and how many there were.
+struct Blockers {
+  std::vector<int> first;
+  std::size_t count = 0;
+
+  Blockers() = default;
+  explicit Blockers(const std::vector<int>& all)
+      : first(all.data(), all.data() + std::min<std::size_t>(all.size(), 12)), count(all.size()) {}
 };
 
 // A candidate for which a cohort was built.
@@ -29,8 +40,8 @@ struct Finding {
   int outcome = 0;
   Estimate estimate;
   double p_adjusted = kNotAvailable;
-  std::vector<int> blockers;  // If it is untestable, the variables it was matched on.
-  int run = 0;                // Of the paired method, the one that gave the estimate.
+  Blockers blockers;  // If it is untestable.
+  int run = 0;        // Of the paired method, the one that gave the estimate.
 };
 
 struct Search {
@@ -70,10 +81,10 @@ enum class Role : std::uint8_t {
 
 // Why a variable is no control of a rule on the variables `own`, whatever the data say.
 inline std::optional<Role> role_by_design(const Table& table, int variable,
-                                          const std::vector<int>& own) {
+                                          const std::vector<int>& own, int tier) {
   if (std::find(own.begin(), own.end(), variable) != own.end()) return Role::own;
   if (table.variables[variable].control == ControlUse::never) return Role::barred;
-  if (!table.variables[variable].may_control(earliest_tier(table, own))) return Role::later;
+  if (!table.variables[variable].may_control(tier)) return Role::later;
   return std::nullopt;
 }
 

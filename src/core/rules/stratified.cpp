@@ -112,7 +112,7 @@ class GroupTest {
       return mirrored ? estimate.mirrored() : estimate;
     };
     tested.finding.estimate = orient(estimate_);
-    tested.finding.blockers = matched_variables(matching_.controls);
+    tested.finding.blockers = Blockers(matched_variables(matching_.controls));
     for (std::size_t left_out = 0; pattern.size() > 1 && left_out < pattern.size(); ++left_out) {
       Pattern others = pattern;
       others.erase(others.begin() + static_cast<std::ptrdiff_t>(left_out));
@@ -179,7 +179,7 @@ void list_other_variables(const OutcomeModel& model, const std::vector<int>& own
   const std::vector<int> matched = matched_variables(controls);
   for (int variable = 0; variable < table.size(); ++variable) {
     if (listed[variable]) continue;
-    Role role = role_by_design(table, variable, own).value_or(Role::irrelevant);
+    Role role = role_by_design(table, variable, own, model.tier()).value_or(Role::irrelevant);
     if (role != Role::own && table.twin_among(variable, own)) role = Role::twin;
     if (role == Role::irrelevant && table.twin_among(variable, matched))
       role = Role::twin_of_control;
@@ -216,6 +216,7 @@ Cohort build_cohort(const OutcomeModel& model, const Question& question,
 
 Search search_stratified(const Items& items, const SearchOptions& options, const Context& context) {
   Search search{walk(items, options, context), {}};
+  if (count_tests(search.levels[0]) == 0) return search;
   std::vector<Tested> tested;
   for (int outcome = modelled_class(items.table(), 0); outcome < items.table().classes; ++outcome) {
     for_each_model(items, search.levels, outcome, options.alpha, context,

@@ -13,6 +13,7 @@ namespace causalmine {
 namespace {
 
 constexpr std::size_t kBlockRows = 2048;
+constexpr std::size_t kLookAhead = 16;
 
 // The sum of a random 128-bit number for each cell. Among 2^31 rows, two distinct ones share a
 // fingerprint with a chance below 10^-20.
@@ -65,7 +66,6 @@ struct Distinct {
 
 std::vector<Distinct> distinct_rows(const Input& input, std::vector<std::uint32_t>* id_of_input,
                                     const Context& context) {
-  constexpr std::size_t kLookAhead = 16;
   const std::vector<Fingerprint> prints = fingerprint_rows(input, context);
   KeyIndex<Fingerprint, FingerprintHash> index(input.rows);
   std::vector<Distinct> distinct;
@@ -139,7 +139,10 @@ void Table::gather(const Input& input, const std::vector<std::uint32_t>& source,
       auto* to = reinterpret_cast<Code*>(columns_[v].data());
       const std::size_t count = rows;
       const std::uint32_t* origin = source.data();
-      for (std::size_t row = 0; row < count; ++row) to[row] = from[origin[row]];
+      for (std::size_t row = 0; row < count; ++row) {
+        __builtin_prefetch(from + origin[std::min(row + 4 * kLookAhead, count - 1)]);
+        to[row] = from[origin[row]];
+      }
 
       // A hash of each level's rows, and of those a sum, which the levels' names do not enter.
       std::vector<Pack<std::uint64_t, 16>> sums(variables[v].levels() + 1);

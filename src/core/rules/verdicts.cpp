@@ -214,7 +214,7 @@ void reach_verdicts(const Items& items, std::vector<Tested>& tested, double alph
   }
   demote_parts(items, tested, alpha, search);
   for (Tested& test : tested) {
-    if (!is_untestable(reason_of(search, test.finding))) test.finding.blockers.clear();
+    if (!is_untestable(reason_of(search, test.finding))) test.finding.blockers = {};
     search.findings.push_back(std::move(test.finding));
   }
 }
