@@ -18,8 +18,8 @@ read_text <- function(seen, counts, name) {
   if (!is.null(scale)) {
     return(code_scale(name, scale, counts))
   }
-  merged <- merge_spellings(text$labels, counts)
-  code_categories(name, "text", merged$labels, counts, notes = c(text$notes, merged$notes))
+  merged <- merge_spellings(text, counts)
+  code_categories(name, "text", merged$labels, counts, notes = merged$notes)
 }
 
 read_factor <- function(x, seen, counts, name) {
@@ -33,10 +33,10 @@ read_factor <- function(x, seen, counts, name) {
     scale$notes <- c(scale$notes, alert("The factor's many levels were read as measurements."))
     return(code_scale(name, scale, counts))
   }
-  merged <- merge_spellings(text$labels, counts)
+  merged <- merge_spellings(text, counts)
   column <- code_categories(
     name, if (is.ordered(x)) "ordered factor" else "factor", merged$labels, counts,
-    in_order = merged$labels[order(seen)], notes = c(text$notes, merged$notes)
+    in_order = merged$labels[order(seen)], notes = merged$notes
   )
   if (identical(column$recoding$codes, seen)) {
     column$recoding <- NULL
@@ -55,7 +55,7 @@ code_categories <- function(name, source, labels, counts, in_order = sort(labels
   } else {
     identifier <- type == "unordered" && length(levels) >= 10L &&
       names_rows(rowsum(counts[!is.na(codes)], codes[!is.na(codes)], reorder = FALSE))
-    notes <- c(notes, note_missing_words(levels), note_split_accents(levels))
+    notes <- c(notes, note_missing_words(levels))
     new_column(name, type, source, levels = levels, identifier = identifier, notes = notes)
   }
   column$recoding <- list(codes = codes)

@@ -18,7 +18,18 @@ as_utf8 <- function(x, subject = "The text holds") {
 # Plain and no-break spaces, and the byte order mark.
 stray_spaces <- "^[\\h\\v\u200b\ufeff]+|[\\h\\v\u200b\ufeff]+$"
 
+# Printable ASCII with single inner spaces and no closing full stop, in which no two spellings
+# differ only in case. Most columns are, and each further pattern costs as much as a small search.
+is_plain_text <- function(seen) {
+  !any(grepl("[^ -~]|^ |[ .]$|  |^$", seen, perl = TRUE, useBytes = TRUE)) &&
+    anyDuplicated(chartr("A-Z", "a-z", seen)) == 0L
+}
+
+# The `labels` for the distinct values `seen`, NA where they are blank, and `notes`.
 tidy_text <- function(seen, name) {
+  if (is_plain_text(seen)) {
+    return(list(labels = seen, plain = TRUE))
+  }
   seen <- as_utf8(seen, paste0("Column `", name, "` holds"))
   labels <- gsub(stray_spaces, "", seen, perl = TRUE)
   trimmed <- !is.na(seen) & labels != seen
@@ -47,9 +58,19 @@ fold_case <- function(x) chartr(case_table$upper, case_table$lower, x)
 
 plain_answers <- c("y", "n", "yes", "no", "t", "f", "true", "false", "m", "male", "female", "u")
 
+# `text` is from tidy_text().
+merge_spellings <- function(text, counts) {
+  if (isTRUE(text$plain)) {
+    return(text)
+  }
+  merged <- merge_twins(text$labels, counts)
+  notes <- c(text$notes, merged$notes, note_split_accents(unique(merged$labels)))
+  list(labels = merged$labels, notes = notes)
+}
+
 # Spellings that differ only in case, spacing or a closing full stop take the most frequent one.
 # Short codes, such as the genotypes Aa and aa, often differ on purpose.
-merge_spellings <- function(labels, counts) {
+merge_twins <- function(labels, counts) {
   spellings <- unique(labels[!is.na(labels)])
   folded <- gsub("[\\h\\v]+", " ", fold_case(spellings), perl = TRUE)
   folded <- sub("(?<=\\p{L})[.]$", "", folded, perl = TRUE)

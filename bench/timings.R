@@ -44,7 +44,7 @@ time_rules <- function() {
     "50,000 x 30, 20 values each" = rule_data(levels = 20L), "50,000 x 30, continuous" = continuous,
     "50,000 x 30, 30% missing" = with_holes(rule_data(levels = 2:4), 0.3, "y"),
     "50,000 x 30, 0.5% cases" = rule_data(levels = 2:4, prevalence = 0.005),
-    "2,000 x 300, yes/no" = rule_data(2000L, 300L)
+    "2,000 x 120, yes/no" = rule_data(2000L, 120L)
   )
   deep <- rule_data(20000L, 16L)
   data <- shapes[[2L]]
