@@ -1,0 +1,33 @@
+template:
+  bootstrap: 5
+
+reference:
+  - title: Causal rules
+    contents:
+      - matches("^car")
+      - ccc_rules
+      - ends_with(".car_rules")
+      - as_arules
+  - title: Causal graphs
+    contents:
+      - copula_boss
+      - copula_pc
+      - rank_pc
+      - gaussian_pc
+  - title: The copula
+    contents:
+      - matches("copula_fit")
+      - copula_ci_test
+      - simulate_copula
+  - title: Working with graphs
+    contents:
+      - matches("causal_graph")
+      - edge_table
+      - separated_by
+      - graph_conflicts
+      - compare_graphs
+      - as_amat
+  - title: Data
+    contents:
+      - causalmine-data
+      - causalmine-databases
