@@ -85,6 +85,10 @@ pack_codes_cpp <- function(columns, lowest, levels, runtime) {
     .Call(`_causalmine_pack_codes_cpp`, columns, lowest, levels, runtime)
 }
 
+checksum_cpp <- function(vectors) {
+    .Call(`_causalmine_checksum_cpp`, vectors)
+}
+
 widest_simd_cpp <- function() {
     .Call(`_causalmine_widest_simd_cpp`)
 }

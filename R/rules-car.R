@@ -178,14 +178,26 @@ describe_search <- function(coded, found) {
     class_total = stats::setNames(coded$class_total, coded$classes),
     verdicts = vapply(split(found$report$reason_counts[-1L], verdicts), sum, 0),
     variables = lapply(coded$variables, function(variable) variable[names(variable) != "codes"]),
-    copies = names(coded$variables)[found$copies + 1L]
+    checksum = checksum_of(coded), copies = names(coded$variables)[found$copies + 1L]
   )
 }
 
 # The data were read before, so the user has seen its messages.
 recode_study <- function(search, threads) {
   threads <- runtime_options(threads)$threads
-  suppressMessages(code_study(search$study, threads), classes = "causalmine_message")
+  coded <- suppressMessages(code_study(search$study, threads), classes = "causalmine_message")
+  if (!identical(checksum_of(coded), search$about$checksum)) {
+    abort(
+      "changed_data", "The data were changed in place after car() read them, as data.table's `:=` ",
+      "does. Run car() again, or give it a copy() of the table."
+    )
+  }
+  coded
+}
+
+# A result shares its columns with the user's data, and knows its items only by number.
+checksum_of <- function(coded) {
+  checksum_cpp(c(coded[c("outcome", "weights")], lapply(coded$variables, `[[`, "codes")))
 }
 
 #' Every candidate rule, with its verdict

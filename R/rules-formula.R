@@ -69,7 +69,7 @@ check_columns_exist <- function(wanted, names, argument) {
   if (length(unknown) > 0L) {
     abort(
       "bad_argument", "`", argument, "` names ", quote_names(unknown),
-      ", which `data` does not have. Check the spelling."
+      ", which `data` does not have. Its columns are ", quote_names(names, 8L), "."
     )
   }
 }

@@ -131,10 +131,7 @@ bin_columns <- function(columns, weights, breaks, bins, threads) {
 describe_variable <- function(column, binning) {
   about <- list(numeric = column$type == "number", source = column$source, notes = column$notes)
   if (about$numeric) {
-    return(c(
-      about, binning[c("lowest", "item_of_level", "from")],
-      list(conditions = bin_conditions(column, binning))
-    ))
+    return(c(about, column["units"], binning[names(binning) != "probes"]))
   }
   if (length(column$levels) > most_levels) {
     abort(

@@ -1,12 +1,12 @@
 # The text of items and rules. No two items of a search have the same text.
 
 # What follows the variable's name in each bin's item: "<28", "=[28,37)", ">=48", "=0" or ">0".
-bin_conditions <- function(column, binning) {
+bin_conditions <- function(binning) {
   count <- length(binning$from)
   single <- binning$least == binning$greatest & !binning$given
   after_single <- c(FALSE, single[-count])
   from <- ifelse(after_single, c(NA, binning$least[-count]), binning$from)
-  text <- matrix(format_values(column, c(from, binning$to, binning$least)), count)
+  text <- matrix(format_values(binning, c(from, binning$to, binning$least)), count)
   conditions <- paste0(ifelse(after_single, "=(", "=["), text[, 1L], ",", text[, 2L], ")")
   top <- binning$to == Inf & binning$greatest == max(binning$greatest)
   conditions[top] <- paste0(ifelse(after_single, ">", ">="), text[, 1L])[top]
@@ -27,12 +27,12 @@ enclose <- function(text, mark) {
 }
 
 conditions_of <- function(variable) {
-  if (variable$numeric) variable$conditions else value_conditions(variable$levels)
+  if (variable$numeric) bin_conditions(variable) else value_conditions(variable$levels)
 }
 
 # As users name them: "Masters", "[28,37)" or "<28".
 values_of <- function(variable) {
-  if (variable$numeric) sub("^=", "", variable$conditions) else variable$levels
+  if (variable$numeric) sub("^=", "", bin_conditions(variable)) else variable$levels
 }
 
 item_labels <- function(names, conditions) {

@@ -39,7 +39,7 @@ word_rule_data <- function(search) {
   about <- search$about
   classes <- about$class_total
   given <- if (is.null(study$weights)) nrow(study$data) else sum(study$weights)
-  is_binned <- function(x) x$numeric && length(x$lowest) > length(x$conditions)
+  is_binned <- function(x) x$numeric && length(x$lowest) > length(x$from)
   binned <- Filter(is_binned, about$variables)
   bins <- vapply(binned, function(x) toString(values_of(x)), "")
   notes <- lapply(about$variables, `[[`, "notes")

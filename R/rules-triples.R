@@ -1,3 +1,14 @@
+triple_search <- function(method) {
+  force(method)
+  function(formula, data, min_support = 0.05, alpha = 0.05, weights = NULL,
+           threads = getOption("causalmine.threads", 2L), ..., breaks = NULL, bins = NULL) {
+    check_dots_empty(...)
+    weighting <- capture_weights(substitute(weights), parent.frame(), weights)
+    study <- make_study(formula, data, weighting, list(breaks = breaks, bins = bins), threads)
+    find_triple_rules(method, study, min_support, alpha, threads)
+  }
+}
+
 #' The CCC and CCU rules for a fixed outcome
 #'
 #' The two baselines of Li et al. (2013). Each infers that an item causes a class of the outcome
@@ -32,27 +43,13 @@
 #' ccc_rules(y ~ ., truth$data)
 #' ccu_rules(y ~ ., truth$data)
 #' @export
-ccc_rules <- function(formula, data, min_support = 0.05, alpha = 0.05, weights = NULL,
-                      threads = getOption("causalmine.threads", 2L), ..., breaks = NULL,
-                      bins = NULL) {
-  check_dots_empty(...)
-  weighting <- capture_weights(substitute(weights), parent.frame(), weights)
-  study <- make_study(formula, data, weighting, list(breaks = breaks, bins = bins), threads)
-  triple_rules("ccc", study, min_support, alpha, threads)
-}
+ccc_rules <- triple_search("ccc")
 
 #' @rdname ccc_rules
 #' @export
-ccu_rules <- function(formula, data, min_support = 0.05, alpha = 0.05, weights = NULL,
-                      threads = getOption("causalmine.threads", 2L), ..., breaks = NULL,
-                      bins = NULL) {
-  check_dots_empty(...)
-  weighting <- capture_weights(substitute(weights), parent.frame(), weights)
-  study <- make_study(formula, data, weighting, list(breaks = breaks, bins = bins), threads)
-  triple_rules("ccu", study, min_support, alpha, threads)
-}
+ccu_rules <- triple_search("ccu")
 
-triple_rules <- function(method, study, min_support, alpha, threads) {
+find_triple_rules <- function(method, study, min_support, alpha, threads) {
   settings <- list(
     method = method, min_support = check_number(min_support, 0, 1, open = c(FALSE, TRUE)),
     alpha = check_probability(alpha)

@@ -2,23 +2,8 @@
 #   Rscript bench/rules-speed.R [--fcar=FALSE]
 
 source("bench/common.R")
+source("bench/peers.R")
 source("bench/rules-data.R")
-
-# arules gets the global support that equals the local support of the rarer class.
-time_arules <- function(data, min_support, lengths) {
-  suppressMessages(library(arules))
-  support <- min_support * min(table(data$income)) / nrow(data)
-  mine <- function(length) {
-    data[] <- lapply(data, as.factor)
-    arules::apriori(
-      arules::transactions(data),
-      parameter = list(support = support, confidence = 0, maxlen = length + 1, maxtime = 0),
-      appearance = list(rhs = paste0("income=", levels(data$income))),
-      control = list(verbose = FALSE)
-    )
-  }
-  vapply(lengths, function(length) seconds(suppressWarnings(mine(length))), 0)
-}
 
 time_fcar <- function(data, min_support) {
   items <- do.call(cbind, lapply(names(data), function(name) {
@@ -49,7 +34,7 @@ beside <- function(name, data, min_support, lengths, peer, peer_seconds) {
 adult <- adult_nominal()
 census <- census_nominal()
 show_table(title = "Speed on 2 threads", rbind(
-  beside("Census", census, 0.05, 2:3, "arules", in_peer_r(time_arules, census, 0.05, 2:3)),
-  beside("Adult", adult, 0.01, 4L, "arules", in_peer_r(time_arules, adult, 0.01, 4L)),
+  beside("Census", census, 0.05, 2:3, "arules", arules_seconds(census, "income", 0.05, 2:3)),
+  beside("Adult", adult, 0.01, 4L, "arules", arules_seconds(adult, "income", 0.01, 4L)),
   if (setting("fcar", TRUE)) beside("Adult", adult, 0.01, 1L, "fcaR", time_fcar(adult, 0.01))
 ))

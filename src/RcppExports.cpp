@@ -272,6 +272,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// checksum_cpp
+double checksum_cpp(const Rcpp::List& vectors);
+RcppExport SEXP _causalmine_checksum_cpp(SEXP vectorsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type vectors(vectorsSEXP);
+    rcpp_result_gen = Rcpp::wrap(checksum_cpp(vectors));
+    return rcpp_result_gen;
+END_RCPP
+}
 // widest_simd_cpp
 int widest_simd_cpp();
 RcppExport SEXP _causalmine_widest_simd_cpp() {
@@ -304,6 +314,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_causalmine_keyed_shuffle_cpp", (DL_FUNC) &_causalmine_keyed_shuffle_cpp, 2},
     {"_causalmine_choose_bins_cpp", (DL_FUNC) &_causalmine_choose_bins_cpp, 5},
     {"_causalmine_pack_codes_cpp", (DL_FUNC) &_causalmine_pack_codes_cpp, 4},
+    {"_causalmine_checksum_cpp", (DL_FUNC) &_causalmine_checksum_cpp, 1},
     {"_causalmine_widest_simd_cpp", (DL_FUNC) &_causalmine_widest_simd_cpp, 0},
     {NULL, NULL, 0}
 };

@@ -52,17 +52,9 @@ struct Settings {
   SearchOptions search;
 };
 
-template <class T, class Get>
-auto column(const std::vector<T>& rows, const Get& get) {
-  std::vector<std::decay_t<decltype(get(rows[0]))>> values;
-  values.reserve(rows.size());
-  for (const T& row : rows) values.push_back(get(row));
-  return values;
-}
-
 List wrap_items(const std::vector<Item>& items) {
-  return List::create(Named("variable") = column(items, [](auto& x) { return x.variable + 1; }),
-                      Named("value") = column(items, [](auto& x) { return x.value + 1; }));
+  return List::create(Named("variable") = map_fields(items, [](auto& x) { return x.variable + 1; }),
+                      Named("value") = map_fields(items, [](auto& x) { return x.value + 1; }));
 }
 
 std::vector<Item> read_items(const List& items) {
@@ -75,29 +67,29 @@ std::vector<Item> read_items(const List& items) {
 
 List wrap_crude(const std::vector<TwoByTwo>& tables) {
   return List::create(
-      Named("exposed_cases") = column(tables, [](auto& x) { return x.exposed.cases; }),
-      Named("exposed_others") = column(tables, [](auto& x) { return x.exposed.others; }),
-      Named("unexposed_cases") = column(tables, [](auto& x) { return x.unexposed.cases; }),
-      Named("unexposed_others") = column(tables, [](auto& x) { return x.unexposed.others; }));
+      Named("exposed_cases") = map_fields(tables, [](auto& x) { return x.exposed.cases; }),
+      Named("exposed_others") = map_fields(tables, [](auto& x) { return x.exposed.others; }),
+      Named("unexposed_cases") = map_fields(tables, [](auto& x) { return x.unexposed.cases; }),
+      Named("unexposed_others") = map_fields(tables, [](auto& x) { return x.unexposed.others; }));
 }
 
 List wrap_findings(const std::vector<Finding>& findings) {
   const auto of = [&](double Estimate::*field) {
-    return column(findings, [=](const Finding& finding) { return finding.estimate.*field; });
+    return map_fields(findings, [=](const Finding& finding) { return finding.estimate.*field; });
   };
   return List::create(
       Named("odds_ratio") = of(&Estimate::odds_ratio), Named("conf_low") = of(&Estimate::low),
       Named("conf_high") = of(&Estimate::high), Named("p_value") = of(&Estimate::p_value),
-      Named("p_adjusted") = column(findings, [](auto& x) { return x.p_adjusted; }),
+      Named("p_adjusted") = map_fields(findings, [](auto& x) { return x.p_adjusted; }),
       Named("cohort_size") = of(&Estimate::rows), Named("exposed_kept") = of(&Estimate::exposed),
-      Named("run") = column(findings, [](auto& x) { return x.run; }),
-      Named("blockers") = column(findings, [](auto& x) { return x.blockers.first; }),
-      Named("blocker_count") = column(findings, [](auto& x) { return x.blockers.count; }));
+      Named("run") = map_fields(findings, [](auto& x) { return x.run; }),
+      Named("blockers") = map_fields(findings, [](auto& x) { return x.blockers.first; }),
+      Named("blocker_count") = map_fields(findings, [](auto& x) { return x.blockers.count; }));
 }
 
 List wrap_report(const Report& report) {
   return List::create(Named("length") = report.length, Named("items") = wrap_items(report.items),
-                      Named("outcome") = column(report.outcome, [](int c) { return c + 1; }),
+                      Named("outcome") = map_fields(report.outcome, [](int c) { return c + 1; }),
                       Named("reason") = report.reason, Named("finding") = report.finding,
                       Named("crude") = wrap_crude(report.crude),
                       Named("findings") = wrap_findings(report.findings),
@@ -150,10 +142,11 @@ Rcpp::List rule_cohort_cpp(const Rcpp::List& coded, const Rcpp::List& settings,
                                                                  context);
     report = report_cohort(table, question, cohort);
     if (!chosen.paired)
-      risk_score = column(row_of_input, [&](auto row) { return double{cohort.risk_score[row]}; });
-    stratum = column(row_of_input,
-                     [&](auto row) { return static_cast<int>(cohort.stratum_of_row[row]); });
-    arm = column(row_of_input, [&](auto row) {
+      risk_score =
+          map_fields(row_of_input, [&](auto row) { return double{cohort.risk_score[row]}; });
+    stratum = map_fields(row_of_input,
+                         [&](auto row) { return static_cast<int>(cohort.stratum_of_row[row]); });
+    arm = map_fields(row_of_input, [&](auto row) {
       return has_bit(cohort.exposed, row) + has_bit(cohort.compared, row) - 1;
     });
   });
@@ -161,13 +154,14 @@ Rcpp::List rule_cohort_cpp(const Rcpp::List& coded, const Rcpp::List& settings,
   return List::create(
       Named("report") = wrap_report(report), Named("stratum") = stratum, Named("arm") = arm,
       Named("risk_score") = risk_score,
-      Named("controls") = wrap_items(column(controls, [](auto& x) { return x.item; })),
-      Named("role") = column(controls, [](auto& x) { return static_cast<int>(x.role) + 1; }),
-      Named("must_be_observed") = column(controls, [](auto& x) { return x.must_be_observed; }),
-      Named("pairs") = List::create(column(cohort.pairs, [](auto& x) { return x.both; }),
-                                    column(cohort.pairs, [](auto& x) { return x.only_exposed; }),
-                                    column(cohort.pairs, [](auto& x) { return x.only_unexposed; }),
-                                    column(cohort.pairs, [](auto& x) { return x.neither; })));
+      Named("controls") = wrap_items(map_fields(controls, [](auto& x) { return x.item; })),
+      Named("role") = map_fields(controls, [](auto& x) { return static_cast<int>(x.role) + 1; }),
+      Named("must_be_observed") = map_fields(controls, [](auto& x) { return x.must_be_observed; }),
+      Named("pairs") =
+          List::create(map_fields(cohort.pairs, [](auto& x) { return x.both; }),
+                       map_fields(cohort.pairs, [](auto& x) { return x.only_exposed; }),
+                       map_fields(cohort.pairs, [](auto& x) { return x.only_unexposed; }),
+                       map_fields(cohort.pairs, [](auto& x) { return x.neither; })));
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -187,12 +181,12 @@ Rcpp::List triple_causes_cpp(const Rcpp::List& coded, const Rcpp::List& settings
     causes = find_triple_causes(Items(table, min_support, context), rule, alpha, context);
   });
   return List::create(
-      Named("cause") = wrap_items(column(causes, [](auto& x) { return x.cause; })),
-      Named("witness") = wrap_items(column(causes, [](auto& x) { return x.witness; })),
-      Named("outcome") = column(causes, [](auto& x) { return x.outcome + 1; }),
-      Named("witnesses") = column(causes, [](auto& x) { return x.witnesses; }),
-      Named("p_value") = column(causes, [](auto& x) { return x.p_value; }),
-      Named("crude") = wrap_crude(column(causes, [](auto& x) { return x.crude; })),
+      Named("cause") = wrap_items(map_fields(causes, [](auto& x) { return x.cause; })),
+      Named("witness") = wrap_items(map_fields(causes, [](auto& x) { return x.witness; })),
+      Named("outcome") = map_fields(causes, [](auto& x) { return x.outcome + 1; }),
+      Named("witnesses") = map_fields(causes, [](auto& x) { return x.witnesses; }),
+      Named("p_value") = map_fields(causes, [](auto& x) { return x.p_value; }),
+      Named("crude") = wrap_crude(map_fields(causes, [](auto& x) { return x.crude; })),
       Named("copies") = leaks.copies, Named("determinants") = leaks.determinants);
 }
 

@@ -1,6 +1,9 @@
 // From columns to the compact codes that the rule search reads.
+#include <cstring>
 #include <vector>
 
+#include "bind_graph.h"
+#include "core/random/stream.h"
 #include "core/rules/binning.h"
 #include "core/rules/table.h"
 #include "host.h"
@@ -9,28 +12,19 @@ namespace {
 
 using causalmine::Binning;
 using causalmine::Context;
-using causalmine::Numbers;
+using causalmine::NumberColumn;
 
-std::vector<Numbers> view_numbers(const Rcpp::List& columns) {
-  std::vector<Numbers> views(columns.size());
+std::vector<NumberColumn> view_columns(const Rcpp::List& columns) {
+  std::vector<NumberColumn> views(columns.size());
   for (R_xlen_t j = 0; j < columns.size(); ++j) {
-    SEXP column = columns[j];
-    if (TYPEOF(column) == REALSXP) {
-      views[j].real = REAL_RO(column);
-    } else {
-      views[j].whole = INTEGER_RO(column);
-    }
-    views[j].size = Rf_xlength(column);
+    views[j] = causalmine::view_numbers(columns[j]);
   }
   return views;
 }
 
 Rcpp::List wrap_binning(const Binning& binning) {
   const auto of_items = [&](double Binning::Item::*field) {
-    std::vector<double> values;
-    values.reserve(binning.items.size());
-    for (const Binning::Item& item : binning.items) values.push_back(item.*field);
-    return values;
+    return causalmine::map_fields(binning.items, [=](const auto& item) { return item.*field; });
   };
   return Rcpp::List::create(Rcpp::Named("lowest") = binning.lowest,
                             Rcpp::Named("item_of_level") = binning.item_of_level,
@@ -43,14 +37,14 @@ Rcpp::List wrap_binning(const Binning& binning) {
 
 // Without `lowest`, the numbers are levels already.
 template <class Code>
-void pack(const Numbers& numbers, const std::vector<double>& lowest, Code* codes,
+void pack(const NumberColumn& numbers, const std::vector<double>& lowest, Code* codes,
           const Context& context) {
   if (!lowest.empty()) {
     causalmine::assign_levels(numbers, lowest, codes, context);
     return;
   }
-  const int* levels = numbers.whole;
-  for (std::size_t row = 0, rows = numbers.size; row < rows; ++row) {
+  const int* levels = numbers.integers;
+  for (std::size_t row = 0, rows = numbers.rows; row < rows; ++row) {
     codes[row] = static_cast<Code>(std::max(levels[row], 0));
   }
 }
@@ -60,7 +54,7 @@ void pack(const Numbers& numbers, const std::vector<double>& lowest, Code* codes
 // [[Rcpp::export(rng = false)]]
 Rcpp::List choose_bins_cpp(const Rcpp::List& columns, SEXP weights, const Rcpp::List& breaks,
                            int bins, const Rcpp::List& runtime) {
-  const std::vector<Numbers> numbers = view_numbers(columns);
+  const std::vector<NumberColumn> numbers = view_columns(columns);
   const double* counts = Rf_isNull(weights) ? nullptr : REAL_RO(weights);
   const auto edges = Rcpp::as<std::vector<std::vector<double>>>(breaks);
   std::vector<Binning> binnings(numbers.size());
@@ -77,13 +71,13 @@ Rcpp::List choose_bins_cpp(const Rcpp::List& columns, SEXP weights, const Rcpp::
 // [[Rcpp::export(rng = false)]]
 Rcpp::List pack_codes_cpp(const Rcpp::List& columns, const Rcpp::List& lowest,
                           const std::vector<int>& levels, const Rcpp::List& runtime) {
-  const std::vector<Numbers> numbers = view_numbers(columns);
+  const std::vector<NumberColumn> numbers = view_columns(columns);
   const auto edges = Rcpp::as<std::vector<std::vector<double>>>(lowest);
   Rcpp::List packed(columns.size());
   std::vector<Rbyte*> targets;
   for (R_xlen_t j = 0; j < packed.size(); ++j) {
-    const std::size_t bytes = numbers[j].size * (causalmine::needs_wide_codes(levels[j]) ? 2 : 1);
-    packed[j] = Rcpp::RawVector(Rcpp::no_init(static_cast<R_xlen_t>(bytes)));
+    const std::size_t bytes = numbers[j].rows * (causalmine::needs_wide_codes(levels[j]) ? 2 : 1);
+    packed[j] = causalmine::allocate_vector(RAWSXP, bytes);
     targets.push_back(RAW(packed[j]));
   }
   causalmine::run_job(runtime, [&](const Context& context) {
@@ -96,4 +90,21 @@ Rcpp::List pack_codes_cpp(const Rcpp::List& columns, const Rcpp::List& lowest,
     });
   });
   return packed;
+}
+
+// Of raw and double vectors, to tell whether they have changed.
+// [[Rcpp::export(rng = false)]]
+double checksum_cpp(const Rcpp::List& vectors) {
+  std::uint64_t sum = 0;
+  for (SEXP vector : vectors) {
+    if (Rf_isNull(vector)) continue;
+    const auto* bytes = static_cast<const char*>(DATAPTR_RO(vector));
+    const std::size_t size = Rf_xlength(vector) * (TYPEOF(vector) == REALSXP ? sizeof(double) : 1);
+    for (std::size_t at = 0; at < size; at += sizeof sum) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, bytes + at, std::min(sizeof word, size - at));
+      sum = causalmine::mix_bits(sum) + word;
+    }
+  }
+  return static_cast<double>(causalmine::mix_bits(sum) >> 11);
 }

@@ -64,3 +64,12 @@ test_that("printing shows the odds ratios and says what it leaves out", {
   expect_output(print(titanic), "Sex=Female +Survived=Yes .* 10.8 \\(8.20, 14.2\\)")
   expect_output(print(titanic, n = 2), "5 more")
 })
+
+test_that("data that were changed in place are noticed", {
+  skip_if_not_installed("data.table")
+  set.seed(1)
+  data <- data.table::as.data.table(confounded_data())
+  rules <- car(y ~ ., data)
+  data.table::set(data, 1L, "z", !data$z[1L])
+  expect_error(car_matches(rules), "changed in place", class = "causalmine_changed_data")
+})

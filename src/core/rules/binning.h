@@ -33,11 +33,11 @@ Binning choose_bins(const Tally& tally, const BinOptions& options);
 
 // Writes each value's level, from 1, or 0 where it is missing.
 template <class Code>
-void assign_levels(const Numbers& numbers, const std::vector<double>& lowest, Code* levels,
+void assign_levels(const NumberColumn& numbers, const std::vector<double>& lowest, Code* levels,
                    const Context& context) {
   const double* edges = lowest.data();
   const std::size_t count = lowest.size();
-  numbers.for_each(context, [=](std::size_t row, double value) {
+  for_each_number(numbers, context, [=](std::size_t row, double value) {
     std::size_t level = 0;
     for (std::size_t left = count; left > 1; left -= left / 2) {
       level += edges[level + left / 2] <= value ? left / 2 : 0;

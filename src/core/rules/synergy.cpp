@@ -1,11 +1,11 @@
 #include "core/rules/synergy.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
 #include <set>
 
+#include "core/rules/contrasts.h"
 #include "core/stats/distributions.h"
 
 namespace causalmine {
@@ -15,100 +15,6 @@ constexpr std::size_t kProductsPerRound = 40;
 constexpr int kProductsPerVariableSet = 2;
 constexpr int kMostRounds = 6;
 constexpr std::size_t kPatternsPerBatch = 1 << 18;
-
-// For each byte, eight lanes with all bits set where the byte has a bit.
-constexpr auto kLaneMasks = [] {
-  std::array<std::array<std::int32_t, 8>, 256> masks{};
-  for (int byte = 0; byte < 256; ++byte) {
-    for (int lane = 0; lane < 8; ++lane) masks[byte][lane] = -((byte >> lane) & 1);
-  }
-  return masks;
-}();
-
-std::vector<Residual> sum_residuals(const OutcomeModel& model, const Patterns& patterns,
-                                    const Context& context) {
-  std::vector<Residual> sums(patterns.count);
-  const Residuals& residuals = model.residuals();
-  const auto sum_block = [&](auto width, std::size_t pattern, std::size_t begin, const Word* rows,
-                             std::size_t words) CAUSALMINE_INLINE {
-    using Floats = Pack<float, std::min(decltype(width)::value, 32)>;
-    using Mask = typename Floats::Mask;
-    const float* sum = &residuals.sum[begin * 64];
-    const float* variance = &residuals.variance[begin * 64];
-    Floats totals[2][4];
-    for (std::size_t word = 0; word < words; ++word, sum += 64, variance += 64) {
-      const Word members = rows[word];
-      if (members == 0) continue;
-#pragma GCC unroll 16
-      for (int row = 0; row < 64; row += Floats::lanes) {
-        const Mask mask = Mask::load(kLaneMasks[(members >> row) & 255].data());
-        const int chain = row / Floats::lanes % 4;
-        totals[0][chain] += select(mask, Floats::load(sum + row), Floats());
-        totals[1][chain] += select(mask, Floats::load(variance + row), Floats());
-      }
-    }
-    const auto add_up = [](const Floats* chains) CAUSALMINE_INLINE {
-      return ((chains[0] + chains[1]) + (chains[2] + chains[3])).sum();
-    };
-    sums[pattern] = sums[pattern] + Residual{add_up(totals[0]), add_up(totals[1])};
-  };
-  model.items().scan(patterns, context, sum_block);
-  return sums;
-}
-
-// The interaction of two sets of rows, in standard errors, from the residuals in their four cells.
-double contrast(const Residual& both, const Residual& first, const Residual& second,
-                const Residual& all) {
-  const Residual cells[] = {both, all - first - second + both, first - both, second - both};
-  // Keeps a cell without rows from counting, also after rounding.
-  const double floor = 0.05 + 1e-6 * all.variance;
-  double effect = 0;
-  double variance = 0;
-  for (int cell = 0; cell < 4; ++cell) {
-    const double inverse = 1 / (std::fabs(cells[cell].variance) + floor);
-    effect += (cell < 2 ? inverse : -inverse) * cells[cell].sum;
-    variance += inverse;
-  }
-  return effect / std::sqrt(variance);
-}
-
-// For each pattern, the weakest interaction of one item with the rest, or 0 if their signs differ.
-std::vector<double> weakest_contrasts(const OutcomeModel& model, const Level& level,
-                                      const Level& below, const std::vector<std::size_t>& chosen,
-                                      const Context& context) {
-  const Items& items = model.items();
-  // Each set of rows is summed once. A place of 0 stands for all rows.
-  std::vector<int> wholes, parts, singles{items.everything()};
-  std::vector<std::uint32_t> place_of_part(below.size(), ~0U), place_of_item(items.size());
-  for (const std::size_t pattern : chosen) {
-    for (int i = 0; i < level.length; ++i) {
-      const int item = level.patterns()[pattern][i];
-      wholes.push_back(item);
-      if (place_of_item[item] == 0) {
-        place_of_item[item] = static_cast<std::uint32_t>(singles.size());
-        singles.push_back(item);
-      }
-      const std::size_t part = level.part(pattern, i);
-      if (place_of_part[part] != ~0U) continue;
-      place_of_part[part] = static_cast<std::uint32_t>(parts.size() / below.length);
-      parts.insert(parts.end(), below.patterns()[part], below.patterns()[part] + below.length);
-    }
-  }
-  const auto of_whole = sum_residuals(model, as_patterns(wholes, level.length), context);
-  const auto of_part = sum_residuals(model, as_patterns(parts, below.length), context);
-  const auto of_item = sum_residuals(model, as_patterns(singles, 1), context);
-  std::vector<double> weakest(chosen.size());
-  for (std::size_t k = 0; k < chosen.size(); ++k) {
-    for (int i = 0; i < (level.length == 2 ? 1 : level.length); ++i) {
-      const double z = contrast(of_whole[k], of_part[place_of_part[level.part(chosen[k], i)]],
-                                of_item[place_of_item[wholes[k * level.length + i]]], of_item[0]);
-      if (i == 0 || std::fabs(z) < std::fabs(weakest[k]))
-        weakest[k] = i == 0 || z * weakest[k] > 0 ? z : 0;
-      if (z * weakest[k] <= 0) weakest[k] = 0;
-    }
-  }
-  return weakest;
-}
 
 class Screen {
  public:

@@ -56,11 +56,11 @@ Tally merge_entries(std::vector<Entry>& entries, const Context& context) {
 }
 
 // Returns false as soon as the values prove too many.
-bool count_few_values(const Numbers& numbers, const double* weights, std::vector<Counted>& counted,
-                      const Context& context) {
-  KeyIndex<> index(std::min(numbers.size, kMostHashedValues));
-  for (std::size_t row = 0; row < numbers.size; ++row) {
-    if (row % Numbers::kRowsPerCheckpoint == 0) context.checkpoint();
+bool count_few_values(const NumberColumn& numbers, const double* weights,
+                      std::vector<Counted>& counted, const Context& context) {
+  KeyIndex<> index(std::min(numbers.rows, kMostHashedValues));
+  for (std::size_t row = 0; row < numbers.rows; ++row) {
+    if (row % kRowsPerCheckpoint == 0) context.checkpoint();
     const double value = numbers[row];
     if (std::isnan(value)) continue;
     const std::size_t id = index.insert(to_key(value));
@@ -72,10 +72,10 @@ bool count_few_values(const Numbers& numbers, const double* weights, std::vector
 }
 
 template <class Entry, class Make>
-Tally tally_by_sorting(const Numbers& numbers, const Make& make, const Context& context) {
+Tally tally_by_sorting(const NumberColumn& numbers, const Make& make, const Context& context) {
   std::vector<Entry> entries;
-  entries.reserve(numbers.size);
-  numbers.for_each(context, [&](std::size_t row, double value) {
+  entries.reserve(numbers.rows);
+  for_each_number(numbers, context, [&](std::size_t row, double value) {
     if (!std::isnan(value)) entries.push_back(make(row, to_key(value)));
   });
   return merge_entries(entries, context);
@@ -83,7 +83,7 @@ Tally tally_by_sorting(const Numbers& numbers, const Make& make, const Context& 
 
 }  // namespace
 
-Tally tally_numbers(const Numbers& numbers, const double* weights, const Context& context) {
+Tally tally_numbers(const NumberColumn& numbers, const double* weights, const Context& context) {
   std::vector<Counted> counted;
   if (count_few_values(numbers, weights, counted, context)) return merge_entries(counted, context);
   if (weights == nullptr) {

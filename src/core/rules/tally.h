@@ -4,37 +4,24 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <limits>
 #include <vector>
 
 #include "core/runtime/context.h"
+#include "core/stats/ranks.h"
 
 namespace causalmine {
 
-// One of `real` and `whole` is set. NaN and the least integer are missing.
-struct Numbers {
-  const double* real = nullptr;
-  const int* whole = nullptr;
-  std::size_t size = 0;
+inline constexpr std::size_t kRowsPerCheckpoint = 1 << 18;
 
-  double operator[](std::size_t row) const {
-    if (real != nullptr) return real[row];
-    return whole[row] == std::numeric_limits<int>::min() ? std::numeric_limits<double>::quiet_NaN()
-                                                         : whole[row];
+// Calls visit(row, value), with NaN for a missing value.
+template <class Visit>
+void for_each_number(const NumberColumn numbers, const Context& context, const Visit& visit) {
+  for (std::size_t begin = 0; begin < numbers.rows; begin += kRowsPerCheckpoint) {
+    context.checkpoint();
+    const std::size_t end = std::min(numbers.rows, begin + kRowsPerCheckpoint);
+    for (std::size_t row = begin; row < end; ++row) visit(row, numbers[row]);
   }
-
-  template <class Visit>
-  void for_each(const Context& context, const Visit& visit) const {
-    const Numbers self = *this;
-    for (std::size_t begin = 0; begin < self.size; begin += kRowsPerCheckpoint) {
-      context.checkpoint();
-      const std::size_t end = std::min(self.size, begin + kRowsPerCheckpoint);
-      for (std::size_t row = begin; row < end; ++row) visit(row, self[row]);
-    }
-  }
-
-  static constexpr std::size_t kRowsPerCheckpoint = 1 << 18;
-};
+}
 
 struct Tally {
   std::vector<double> values;  // Increasing.
@@ -44,6 +31,6 @@ struct Tally {
 };
 
 // `weights` may be null.
-Tally tally_numbers(const Numbers& numbers, const double* weights, const Context& context);
+Tally tally_numbers(const NumberColumn& numbers, const double* weights, const Context& context);
 
 }  // namespace causalmine
