@@ -27,6 +27,7 @@ if ("scale" %in% parts) {
     simulated <- continuous(2000, p, 3)
     # cor() takes minutes at this size with the reference BLAS.
     cor <- rank_pc(simulated$data, 1e-200)$search$gaussian$cor
+    colnames(cor) <- names(simulated$data)
     memory <- megabytes_added(time <- seconds(graph <- gaussian_pc(cor, 2000), 0.3))
     cbind(p = p, seconds = time, `peak MB` = memory, compare_graphs(graph, simulated$dag))
   })), "gaussian_pc(), degree 3, n = 2,000")

@@ -42,6 +42,24 @@ test_that("dense skeletons equal pcalg's on every vector path, with and without 
   }
 })
 
+test_that("votes over all subsets at once equal votes over one size at a time", {
+  set.seed(8)
+  for (cap in c(4L, 100L, 100L)) {
+    cor <- stats::cor(sample_rows(random_weights(30L, 8) / 2, 20000L))
+    search <- function(pair_n) {
+      knowledge <- check_knowledge(NULL, NULL, NULL, colnames(cor))
+      options <- check_pc_options(0.1, "majority", cap)
+      model <- list(cor = cor, n = 20000, pair_n = pair_n)
+      gaussian_pc_cpp(model, options, knowledge, runtime_options(2L))$result
+    }
+    by_size <- search(cor * 0 + 20000)
+    for (simd in available_simd()) {
+      withr::local_options(causalmine.simd = simd)
+      expect_identical(search(NULL), by_size)
+    }
+  }
+})
+
 test_that("a d-separation oracle gives the true CPDAG under every rule", {
   set.seed(3)
   for (i in 1:25) {

@@ -62,7 +62,10 @@ class Judge {
     tallies_.assign(middles_.size(), {});
     smallest_.clear();
     if (rule == ColliderRule::standard) {
-      count(skeleton_.separations.separator(question_.x, question_.y), {});
+      smallest_.push_back(skeleton_.separations.separator(question_.x, question_.y));
+      for (std::size_t i = 0; i < middles_.size(); ++i) {
+        ++(holds(smallest_[0], middles_[i]) ? tallies_[i].with : tallies_[i].without);
+      }
     } else {
       poll(question_.x, question_.y);
       poll(question_.y, question_.x);
@@ -83,18 +86,22 @@ class Judge {
     skeleton_.fill_pool(end, other, problem_.knowledge, pool_);
     Nodes unheard;
     const int most = problem_.test.effort().voting_neighbours;
-    if (static_cast<int>(pool_.size()) > most && problem_.options.max_conditioning > 1) {
+    if (static_cast<int>(pool_.size()) > most) {
       hubs.push_back(end);
       unheard = keep_nearest(other, most);
     }
     const int largest = std::min(static_cast<int>(pool_.size()), problem_.options.max_conditioning);
-    const IndependenceTest::Visitor visit = [&](const Nodes& separator) {
-      count(separator, unheard);
-      return true;
-    };
-    for (int size = 0; size <= largest; ++size) {
-      problem_.test.find_separators(question_, pool_, size, problem_.context, visit);
+    separators_.clear();
+    problem_.test.list_separators(question_, pool_, largest, problem_.context, separators_);
+    for (std::size_t i = 0; i < middles_.size(); ++i) {
+      if (std::binary_search(unheard.begin(), unheard.end(), middles_[i])) continue;
+      const auto position = std::find(pool_.begin(), pool_.end(), middles_[i]) - pool_.begin();
+      int with = 0;
+      for (const Subset subset : separators_) with += static_cast<int>(subset >> position & 1U);
+      tallies_[i].with += with;
+      tallies_[i].without += static_cast<int>(separators_.size()) - with;
     }
+    keep_smallest();
   }
 
   // Cuts the pool to the common neighbours and the nodes most dependent on `other`. Returns the
@@ -113,14 +120,19 @@ class Judge {
     return unheard;
   }
 
-  void count(const Nodes& separator, const Nodes& unheard) {
-    for (std::size_t i = 0; i < middles_.size(); ++i) {
-      if (std::binary_search(unheard.begin(), unheard.end(), middles_[i])) continue;
-      ++(holds(separator, middles_[i]) ? tallies_[i].with : tallies_[i].without);
+  void keep_smallest() {
+    for (const Subset subset : separators_) {
+      const std::size_t fewest = smallest_.empty() ? pool_.size() : smallest_[0].size();
+      Subset rest = subset;
+      for (std::size_t i = 0; i < fewest; ++i) rest &= rest - 1;
+      if (rest != 0) continue;
+      Nodes members;
+      for (std::size_t i = 0; i < pool_.size(); ++i) {
+        if ((subset >> i & 1U) != 0) members.push_back(pool_[i]);
+      }
+      if (members.size() < fewest) smallest_.clear();
+      smallest_.push_back(std::move(members));
     }
-    if (!smallest_.empty() && separator.size() < smallest_[0].size()) smallest_.clear();
-    if (smallest_.empty() || separator.size() == smallest_[0].size())
-      smallest_.push_back(separator);
   }
 
   // Conditioning on a true collider joins the pair again. The weight is the least dependence that
@@ -140,6 +152,7 @@ class Judge {
   Question question_;
   Nodes middles_;
   Nodes pool_;
+  std::vector<Subset> separators_;
   std::vector<Tally> tallies_;
   std::vector<Nodes> smallest_;
 };

@@ -51,13 +51,12 @@ double GaussianTest::fewest_rows(int x, int y, const Nodes& given) const {
 
 double GaussianTest::critical_correlation(double alpha, double degrees, int slot) {
   if (degrees <= 0) return 1;
-  Scratch& last = scratch_[slot];
-  if (alpha != last.alpha || degrees != last.degrees) {
-    last.alpha = alpha;
-    last.degrees = degrees;
-    last.critical = std::tanh(-normal_quantile(alpha / 2) / std::sqrt(degrees));
+  auto& recent = scratch_[slot].recent;
+  Critical& known = recent[static_cast<std::size_t>(std::min(degrees, 1e15)) % recent.size()];
+  if (alpha != known.alpha || degrees != known.degrees) {
+    known = {alpha, degrees, std::tanh(-normal_quantile(alpha / 2) / std::sqrt(degrees))};
   }
-  return last.critical;
+  return known.value;
 }
 
 TestResult GaussianTest::test(int x, int y, const Nodes& given, int slot) {
@@ -107,6 +106,24 @@ void GaussianTest::find_separators(const Question& question, const Nodes& pool, 
   });
 }
 
+void GaussianTest::list_separators(const Question& question, const Nodes& pool, int largest,
+                                   const Context& context, std::vector<Subset>& found) {
+  const int members = static_cast<int>(pool.size());
+  if (model_.pair_rows != nullptr || 3 * largest < members) {
+    IndependenceTest::list_separators(question, pool, largest, context, found);
+    return;
+  }
+  Scratch& scratch = scratch_[question.slot];
+  scratch.squared_critical.assign(members + 1, -1);
+  for (int size = 0; size <= largest && model_.rows - size - kRowsLost > 0; ++size) {
+    const double critical =
+        critical_correlation(question.alpha, model_.rows - size - kRowsLost, question.slot);
+    scratch.squared_critical[size] = critical * critical;
+  }
+  scratch.sweep.find_weak_subsets(model_.correlations, question, pool, scratch.squared_critical,
+                                  context.simd(), found);
+}
+
 bool GaussianTest::never_separates(const Question& question, const Nodes& pool) {
   if (pool.size() > kLargestBoundedPool) return false;
   const auto [x, y, alpha, slot] = question;
@@ -118,8 +135,9 @@ bool GaussianTest::never_separates(const Question& question, const Nodes& pool) 
 }
 
 bool GaussianTest::met_indefinite() const {
-  return std::any_of(scratch_.begin(), scratch_.end(),
-                     [](const Scratch& scratch) { return scratch.scan.met_indefinite(); });
+  return std::any_of(scratch_.begin(), scratch_.end(), [](const Scratch& scratch) {
+    return scratch.scan.met_indefinite() || scratch.sweep.met_indefinite();
+  });
 }
 
 }  // namespace causalmine

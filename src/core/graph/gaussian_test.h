@@ -1,11 +1,13 @@
 // Fisher's z test of a partial correlation.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <vector>
 
 #include "core/graph/independence_test.h"
 #include "core/graph/partial_scan.h"
+#include "core/graph/subset_sweep.h"
 
 namespace causalmine {
 
@@ -31,18 +33,26 @@ class GaussianTest : public IndependenceTest {
   void find_dependents(int x, double alpha, int slot, Nodes& dependents) override;
   void find_separators(const Question& question, const Nodes& pool, int size,
                        const Context& context, const Visitor& visit) override;
+  void list_separators(const Question& question, const Nodes& pool, int largest,
+                       const Context& context, std::vector<Subset>& found) override;
   bool never_separates(const Question& question, const Nodes& pool) override;
 
   // Whether some test met correlations that no data could have.
   bool met_indefinite() const;
 
  private:
-  struct alignas(64) Scratch {
-    PartialScan scan;
-    // The last answer of critical_correlation(), and its question.
+  struct Critical {
     double alpha = 0;
     double degrees = 0;
-    double critical = 0;
+    double value = 0;
+  };
+
+  struct alignas(64) Scratch {
+    PartialScan scan;
+    SubsetSweep sweep;
+    std::vector<double> squared_critical;
+    // Recent answers of critical_correlation(), by the degrees of freedom.
+    std::array<Critical, 64> recent;
   };
 
   double fewest_rows(int x, int y, const Nodes& given) const;

@@ -32,6 +32,20 @@ void IndependenceTest::find_separators(const Question& question, const Nodes& po
   }
 }
 
+void IndependenceTest::list_separators(const Question& question, const Nodes& pool, int largest,
+                                       const Context& context, std::vector<Subset>& found) {
+  const Visitor append = [&](const Nodes& separator) {
+    Subset subset = 0;
+    for (const int node : separator) {
+      subset |= Subset{1} << (std::lower_bound(pool.begin(), pool.end(), node) - pool.begin());
+    }
+    found.push_back(subset);
+    return true;
+  };
+  for (int size = 0; size <= largest; ++size)
+    find_separators(question, pool, size, context, append);
+}
+
 void keep_highest(Nodes& nodes, std::size_t most, const std::function<double(int)>& score) {
   std::vector<std::pair<double, int>> ranked;
   ranked.reserve(nodes.size());
@@ -41,6 +55,7 @@ void keep_highest(Nodes& nodes, std::size_t most, const std::function<double(int
   for (std::size_t i = 0; i < most; ++i) {
     if (ranked[i].first > ranked[most].first) nodes.push_back(ranked[i].second);
   }
+  std::sort(nodes.begin(), nodes.end());
 }
 
 }  // namespace causalmine

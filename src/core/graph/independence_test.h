@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 #include <functional>
 #include <limits>
 #include <vector>
@@ -11,6 +12,8 @@
 namespace causalmine {
 
 using Nodes = std::vector<int>;
+// Bit i stands for member i of a pool.
+using Subset = std::uint32_t;
 
 inline constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 
@@ -38,7 +41,7 @@ struct Question {
 struct Effort {
   // Of one size, from one end of one edge.
   double sets_per_size = 20000;
-  // Neighbours whose subsets all vote on a collider.
+  // Neighbours whose subsets all vote on a collider; fewer than the bits of a Subset.
   int voting_neighbours = 10;
 };
 
@@ -67,6 +70,10 @@ class IndependenceTest {
   virtual void find_separators(const Question& question, const Nodes& pool, int size,
                                const Context& context, const Visitor& visit);
 
+  // Appends the separating subsets of a small, sorted pool that have at most `largest` members.
+  virtual void list_separators(const Question& question, const Nodes& pool, int largest,
+                               const Context& context, std::vector<Subset>& found);
+
   // True only if it is certain that no subset of `pool` separates the pair.
   virtual bool never_separates(const Question& /*question*/, const Nodes& /*pool*/) {
     return false;
@@ -78,8 +85,8 @@ inline double comparable_size(double strength) {
   return std::isnan(strength) ? 0 : std::round(std::fabs(strength) * 1e10) / 1e10;
 }
 
-// Cuts more than `most` nodes to those with the highest scores. Nodes that tie at the cut all go,
-// so that their order does not matter.
+// Cuts more than `most` nodes to those with the highest scores, sorted. Nodes that tie at the cut
+// all go, so that their order does not matter.
 void keep_highest(Nodes& nodes, std::size_t most, const std::function<double(int)>& score);
 
 }  // namespace causalmine

@@ -3,14 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/graph/cache_line.h"
 #include "core/runtime/pack.h"
 
 namespace causalmine {
 namespace {
 
-// The widest vector may run this far past the pool, over nodes that are independent of all.
-constexpr int kPadding = 8;
+// Arrays are whole cache lines, filled up with nodes that are independent of all, and vectors start
+// at multiples of their length: reading parts of two recent writes would stall the processor.
+constexpr std::size_t kLine = kCacheLine / sizeof(double);
 constexpr int kArraysPerLayer = 4;
+// A window on this, added to the margins, rules out the first lanes.
+constexpr double kFirstLanesOut[2 * kLine] = {-9, -9, -9, -9, -9, -9, -9, -9};
 
 // A pair's covariances given one more node, each times that node's variance to avoid a division.
 template <class T>
@@ -36,11 +40,6 @@ bool is_regular(const Scaled<double>& left, double variance) {
 }
 
 }  // namespace
-
-bool PartialScan::is_usable(double variance) {
-  least_determinant_ = std::min(least_determinant_, variance);
-  return variance > kSingular;
-}
 
 std::optional<PairCovariance> PartialScan::condition(const CorrelationMatrix& correlations, int x,
                                                      int y, const Nodes& given) {
@@ -89,31 +88,44 @@ void PartialScan::scan_single_nodes(const ScanRequest& request, const Nodes& poo
     chosen_[0] = node;
     if (!visit(chosen_)) break;
   }
-  is_usable(least);
+  least_determinant_ = std::min(least_determinant_, least);
 }
 
 void PartialScan::prepare_layers(const ScanRequest& request, const Nodes& pool) {
   const std::size_t members = pool.size();
-  const std::size_t stride = members + kPadding;
-  store_.resize(std::max(store_.size(), stride * kArraysPerLayer * request.size));
+  stride_ = (members + kLine - 1) / kLine * kLine;
+  store_.resize(
+      std::max(store_.size(), kLine + stride_ * (members + kArraysPerLayer * request.size)));
   layers_.resize(request.size);
-  double* next = store_.data();
+  double* next = align_to_line(store_.data());
   for (Layer& layer : layers_) {
     for (double** array : {&layer.with_x, &layer.with_y, &layer.variance, &layer.with_pivot}) {
       *array = next;
-      std::fill_n(next + members, kPadding, array == &layer.variance ? 1.0 : 0.0);
-      next += stride;
+      next += stride_;
     }
   }
+  among_pool_ = next;
+  gathered_ = 0;
   Layer& first = layers_[0];
   const double* with_x = request.correlations.of(request.x);
   const double* with_y = request.correlations.of(request.y);
   first.pair = {1, with_x[request.y], 1};
   first.position = -1;
-  for (std::size_t j = 0; j < members; ++j) {
-    first.with_x[j] = with_x[pool[j]];
-    first.with_y[j] = with_y[pool[j]];
+  for (std::size_t j = 0; j < stride_; ++j) {
+    first.with_x[j] = j < members ? with_x[pool[j]] : 0;
+    first.with_y[j] = j < members ? with_y[pool[j]] : 0;
     first.variance[j] = 1;
+  }
+}
+
+// Rows are gathered on first use, since a search often ends at its first sets.
+void PartialScan::gather_rows(const ScanRequest& request, const Nodes& pool, int last) {
+  for (; gathered_ <= last; ++gathered_) {
+    const double* source = request.correlations.of(pool[gathered_]);
+    double* row = among_pool_ + gathered_ * stride_;
+    std::size_t j = (gathered_ + 1) / kLine * kLine;
+    for (const std::size_t members = pool.size(); j < members; ++j) row[j] = source[pool[j]];
+    for (; j < stride_; ++j) row[j] = 0;
   }
 }
 
@@ -136,10 +148,10 @@ CAUSALMINE_INLINE inline bool PartialScan::eliminate(const ScanRequest& request,
   chosen_[depth] = pool[pivot];
 
   const int members = static_cast<int>(pool.size());
-  const double* raw = request.correlations.of(pool[pivot]);
-  for (int j = pivot + 1; j < members; ++j) layer.with_pivot[j] = raw[pool[j]];
-  for (int j = pivot + 1; j < members; j += Lanes::lanes) {
-    Lanes with_pivot = Lanes::load(layer.with_pivot + j);
+  if (pivot >= gathered_) gather_rows(request, pool, std::min(pivot + 1, members - 1));
+  const double* raw = among_pool_ + pivot * stride_;
+  for (int j = (pivot + 1) / Lanes::lanes * Lanes::lanes; j < members; j += Lanes::lanes) {
+    Lanes with_pivot = Lanes::load(raw + j);
     for (int earlier = 0; earlier < depth; ++earlier) {
       const double* shared = layers[earlier].with_pivot;
       with_pivot -= Lanes::load(shared + j) * (shared[pivot] * layers[earlier].inverse_pivot);
@@ -161,13 +173,15 @@ CAUSALMINE_INLINE inline bool PartialScan::finish_sets(const ScanRequest& reques
   const int members = static_cast<int>(pool.size());
   Lanes least = 0.0;
   Lanes widest = -1.0;
-  for (int j = last.position + 1; j < members; j += Lanes::lanes) {
+  const int lanes_out = (last.position + 1) % Lanes::lanes;
+  Lanes handicap = Lanes::load(kFirstLanesOut + kLine - lanes_out);
+  for (int j = last.position + 1 - lanes_out; j < members; j += Lanes::lanes, handicap = 0.0) {
     const Scaled<Lanes> left(last.pair, Lanes::load(last.with_x + j), Lanes::load(last.with_y + j),
                              Lanes::load(last.variance + j));
     least = min(least, left.margin(1));
-    widest = max(widest, left.margin(request.critical));
+    widest = max(widest, left.margin(request.critical) + handicap);
   }
-  is_usable(least.sum());
+  least_determinant_ = std::min(least_determinant_, least.sum());
   if ((widest < 0.0).sum() == -Lanes::lanes) return true;
   for (int j = last.position + 1; j < members; ++j) {
     const Scaled<double> left(last.pair, last.with_x[j], last.with_y[j], last.variance[j]);

@@ -2,6 +2,7 @@
 // and the last member of a set runs across vector lanes.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <vector>
@@ -12,6 +13,8 @@ namespace causalmine {
 
 // A variable with less of its variance left than this is a function of the others.
 inline constexpr double kSingular = 1e-10;
+// A determinant below this is not one of rounding.
+inline constexpr double kIndefinite = -1e-8;
 
 // A view of a symmetric matrix.
 struct CorrelationMatrix {
@@ -48,7 +51,7 @@ class PartialScan {
   void find_weak_sets(const ScanRequest& request, const Nodes& pool, const Context& context,
                       const IndependenceTest::Visitor& visit);
 
-  bool met_indefinite() const { return least_determinant_ < -kSingular * 100; }
+  bool met_indefinite() const { return least_determinant_ < kIndefinite; }
 
  private:
   // Covariances given the members chosen so far. The arrays run over the pool.
@@ -66,7 +69,11 @@ class PartialScan {
   void scan_single_nodes(const ScanRequest& request, const Nodes& pool,
                          const IndependenceTest::Visitor& visit);
   void prepare_layers(const ScanRequest& request, const Nodes& pool);
-  bool is_usable(double variance);
+  void gather_rows(const ScanRequest& request, const Nodes& pool, int last);
+  bool is_usable(double variance) {
+    least_determinant_ = std::min(least_determinant_, variance);
+    return variance > kSingular;
+  }
   template <class Lanes>
   bool eliminate(const ScanRequest& request, const Nodes& pool, int depth);
   template <class Lanes>
@@ -76,6 +83,10 @@ class PartialScan {
   std::vector<double> factor_;
   std::vector<double> store_;
   std::vector<Layer> layers_;
+  // The correlations among the pool, of which the first `gathered_` rows are filled in.
+  double* among_pool_ = nullptr;
+  std::size_t stride_ = 0;
+  int gathered_ = 0;
   Nodes chosen_;
   double least_determinant_ = 0;
 };

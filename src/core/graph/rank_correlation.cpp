@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "core/graph/cache_line.h"
 #include "core/linalg/cross_product.h"
 #include "core/runtime/pack.h"
 
@@ -96,11 +97,8 @@ class CountingTree {
     for (std::size_t last = codes - 1; last > 0; last /= kLanes, ++depth_) {
       starts[depth_ + 1] = starts[depth_] + (last / kLanes + 1) * kLanes;
     }
-    store.assign(kLanes + starts[depth_] + codes, 0);
-    // A node that straddled two cache lines could not be read back straight after a write.
-    const std::size_t offset =
-        reinterpret_cast<std::uintptr_t>(store.data()) / sizeof(std::int32_t);
-    std::int32_t* aligned = store.data() + kLanes - offset % kLanes;
+    store.assign(kCacheLine / sizeof(std::int32_t) + starts[depth_] + codes, 0);
+    std::int32_t* aligned = align_to_line(store.data());
     equal_ = aligned + starts[depth_];
     for (int level = 0; level < depth_; ++level) levels_[level] = aligned + starts[level];
     std::fill(steps_.begin() + kLanes, steps_.end(), 1);
