@@ -9,7 +9,13 @@ write_object_list <- function(makevars = "src/Makevars") {
   writeLines(c(preamble, "OBJECTS = \\", objects), makevars)
 }
 
-Rcpp::compileAttributes()
+# The glue passes no Eigen type, and Eigen's headers would only add build time, size and warnings.
+write_glue <- function(glue = "src/RcppExports.cpp") {
+  Rcpp::compileAttributes()
+  writeLines(grep("<RcppEigen.h>", readLines(glue), value = TRUE, invert = TRUE), glue)
+}
+
+write_glue()
 write_object_list()
 if (!"--no-docs" %in% commandArgs(trailingOnly = TRUE)) {
   suppressPackageStartupMessages(roxygen2::roxygenise(load_code = "source"))
