@@ -49,7 +49,7 @@ grid_designs <- function(levels) {
 run_designs("Yes/no predictors", grid_designs(2L))
 run_designs("Predictors with 2 to 5 values", grid_designs(2:5))
 
-many_sets <- 8L * setting("sets", 50L)
+many_sets <- 10L * setting("sets", 50L)
 run_designs("Noise", sets = many_sets, list(
   `2,000 rows, 20 yes/no` = network(2000, 20, 0),
   `5,000 rows, 50 with 2 to 5 values` = network(5000, 50, 0, levels = 2:5),
@@ -57,7 +57,7 @@ run_designs("Noise", sets = many_sets, list(
   `2,000 rows, 30 mixed, 2% cases` = latent(2000, 30, 0, mixed, function(x) draw_outcome(x, 0.02)),
   `150 rows, 200 numeric` = latent(150, 200, 0, list(identity))
 ))
-run_designs("A strong numeric confounder, 20,000 rows", sets = many_sets / 2L, list(
+run_designs("A strong numeric confounder, 20,000 rows", sets = 0.4 * many_sets, list(
   Linear = numeric_confounder(20000),
   `U-shaped` = numeric_confounder(20000, function(z) z^2 - 1),
   Wavy = numeric_confounder(20000, function(z) sin(3 * z)),
@@ -74,6 +74,10 @@ run_designs("Other generators", list(
   `2% cases, 20,000 x 30` = latent(20000, 30, 8, mixed, function(x) draw_outcome(x, 0.02)),
   `10% missing, 5,000 x 30` = latent(5000, 30, 8, mixed, missing = 0.1),
   `30% missing, 30,000 x 30` = latent(30000, 30, 8, mixed, missing = 0.3),
+  `2% cases, 3,000 x 20` = latent(3000, 20, 4, mixed, function(x) draw_outcome(x, 0.02)),
+  `Mixed, 300 x 15, 3 causes` = latent(300, 15, 3, mixed),
+  `Random tables, 20,000 x 25` = random_tables(20000, 25, 4),
+  `Noisy or, 20,000 x 40` = noisy_or(20000, 40, 10),
   `Three classes, 5,000 x 30` = three_classes(5000),
   `Instruments and proxies, 5,000 rows` = instruments(5000),
   `Weak confounders, 5,000 rows` = weak_confounders(5000),
@@ -81,3 +85,38 @@ run_designs("Other generators", list(
   `Both needed, 5,000 x 30` = together(5000, 30, `&`),
   `Product of two numbers, 5,000 x 20` = together(5000, 20, `*`, identity, 0.6)
 ))
+
+if (grepl(setting("only", "."), "Intervals")) {
+  cover <- function(rows, count, causes) {
+    data <- as.data.frame(lapply(latent_columns(rows, count), as_binary))
+    effects <- signed(causes, 0.6, 1.2)
+    data$y <- draw_outcome(drop(as.matrix(data[seq_len(causes)]) %*% effects))
+    all <- car_candidates(car(y ~ ., data, max_length = 1))
+    wanted <- paste0(names(data)[seq_len(causes)], "=TRUE y=TRUE")
+    own <- all[match(wanted, paste(all$lhs, all$rhs)), ]
+    mean(own$conf_low < exp(effects) & exp(effects) < own$conf_high)
+  }
+  set.seed(setting("seed", 1L))
+  sizes <- data.frame(Rows = c(2000L, 2000L, 20000L), Predictors = 40L, Causes = c(5L, 20L, 20L))
+  covered <- apply(sizes, 1L, function(x) mean(replicate(100L, cover(x[1L], x[2L], x[3L]))))
+  show_table(
+    cbind(sizes, Covered = percent(covered)), "95% intervals of true causes (100 data sets)"
+  )
+}
+
+if (grepl(setting("only", "."), "Alarm")) {
+  alarm <- read_public_data("alarm")
+  edges <- read_public_data("alarm_edges")
+  leaves <- vapply(setdiff(edges$to, edges$from), function(leaf) {
+    data <- cbind(alarm[names(alarm) != leaf], y = alarm[[leaf]])
+    score_rules(
+      list(data = data, causes = edges$from[edges$to == leaf]), setting("method", "stratified")
+    )
+  }, numeric(5L))
+  show_table(title = "Alarm, with each childless node as the outcome", data.frame(
+    Outcomes = ncol(leaves), Rules = sum(leaves["rules", ]),
+    False = sum(leaves["rules", ] * leaves["false", ]),
+    `Parents found` = percent(mean(leaves["causes", ])),
+    check.names = FALSE
+  ))
+}

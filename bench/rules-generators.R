@@ -122,3 +122,26 @@ together <- function(rows, count, join, kind = as_binary, effect = 1.2) {
     list(data = data, causes = chosen[-(1:2)], pairs = list(sort(chosen[1:2], method = "radix")))
   }
 }
+
+# A Bayesian network with random probability tables, in which every cause interacts with the rest.
+random_tables <- function(rows, count, causes) {
+  function() {
+    data <- list()
+    for (j in seq_len(count)) {
+      cell <- if (j > 2L) as.integer(interaction(data[sample(j - 1L, 2L)])) else rep(1L, rows)
+      chances <- matrix(rexp(max(cell) * sample(2:4, 1L)), max(cell))[cell, ]
+      data[[paste0("x", j)]] <- factor(max.col(chances / rexp(length(chances))))
+    }
+    chosen <- sample(names(data), causes)
+    cell <- as.integer(interaction(data[chosen]))
+    list(data = data.frame(data, y = runif(rows) < runif(max(cell))[cell]), causes = chosen)
+  }
+}
+
+noisy_or <- function(rows, count, causes) {
+  function() {
+    data <- as.data.frame(lapply(latent_columns(rows, count), function(z) z > 1))
+    chosen <- sample(names(data), causes)
+    list(data = cbind(data, y = runif(rows) > 0.95 * 0.6^rowSums(data[chosen])), causes = chosen)
+  }
+}

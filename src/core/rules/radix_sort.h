@@ -11,11 +11,23 @@
 
 namespace causalmine {
 
+inline constexpr std::size_t kMostInserted = 12;
+
+template <class T, class Key>
+void insertion_sort(T* data, std::size_t size, const Key& key) {
+  for (std::size_t i = 1; i < size; ++i) {
+    const T moved = data[i];
+    std::size_t place = i;
+    for (; place > 0 && key(moved) < key(data[place - 1]); --place) data[place] = data[place - 1];
+    data[place] = moved;
+  }
+}
+
 // Splits on the highest bits in which the keys differ, so it adapts to any distribution.
 template <class T, class Key>
 void radix_sort(T* data, T* spare, std::size_t size, const Key& key, const Context& context) {
-  if (size < 48) {
-    std::sort(data, data + size, [&](const T& a, const T& b) { return key(a) < key(b); });
+  if (size <= kMostInserted) {
+    insertion_sort(data, size, key);
     return;
   }
   context.checkpoint();
@@ -34,11 +46,13 @@ void radix_sort(T* data, T* spare, std::size_t size, const Key& key, const Conte
   std::partial_sum(next.begin(), next.end(), next.begin());
   for (std::size_t i = 0; i < size; ++i) spare[next[(key(data[i]) - least) >> shift]++] = data[i];
   std::copy_n(spare, size, data);
+  // Small buckets are left to one pass over all, which has no branch for each to mispredict.
   std::size_t begin = 0;
   for (std::size_t bucket = 0; bucket < buckets; begin = next[bucket++]) {
-    if (next[bucket] - begin > 1)
-      radix_sort(data + begin, spare, next[bucket] - begin, key, context);
+    const std::size_t members = next[bucket] - begin;
+    if (members > kMostInserted) radix_sort(data + begin, spare, members, key, context);
   }
+  insertion_sort(data, size, key);
 }
 
 template <class T, class Key>

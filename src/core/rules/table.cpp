@@ -83,6 +83,35 @@ std::vector<Distinct> distinct_rows(const Input& input, std::vector<std::uint32_
   return distinct;
 }
 
+// Adds up the weight of each level. Returns a hash of how the levels split the rows, which their
+// names do not enter.
+template <class Code>
+std::uint64_t sum_levels(const Code* levels, const std::vector<double>& weights,
+                         std::vector<double>& totals) {
+  // Several copies, so that rows of one level do not wait for each other.
+  constexpr std::size_t kCopies = 4;
+  struct Sum {
+    std::uint64_t hash = 0;
+    double weight = 0;
+  };
+  std::vector<Sum> sums(totals.size() * kCopies);
+  for (std::size_t row = 0; row < weights.size(); ++row) {
+    Sum& sum = sums[levels[row] * kCopies + row % kCopies];
+    sum.hash += mix_bits(row + 1);
+    sum.weight += weights[row];
+  }
+  std::uint64_t partition = 0;
+  for (std::size_t level = 0; level < totals.size(); ++level) {
+    std::uint64_t hash = 0;
+    for (std::size_t copy = level * kCopies; copy < (level + 1) * kCopies; ++copy) {
+      hash += sums[copy].hash;
+      totals[level] += sums[copy].weight;
+    }
+    if (level > 0) partition += mix_bits(hash);
+  }
+  return partition;
+}
+
 // By class, weight and hash.
 void sort_canonically(std::vector<Distinct>& rows, const Input& input, const Context& context) {
   const auto group = [&](const Distinct& row) {
@@ -144,17 +173,8 @@ void Table::gather(const Input& input, const std::vector<std::uint32_t>& source,
         to[row] = from[origin[row]];
       }
 
-      // A hash of each level's rows, and of those a sum, which the levels' names do not enter.
-      std::vector<Pack<std::uint64_t, 16>> sums(variables[v].levels() + 1);
-      for (std::size_t row = 0; row < count; ++row) {
-        const std::uint64_t pair[] = {mix_bits(row + 1),
-                                      static_cast<std::uint64_t>(std::int64_t(weight[row]))};
-        sums[to[row]] += Pack<std::uint64_t, 16>::load(pair);
-      }
-      for (const auto& sum : sums) {
-        if (!level_total[v].empty()) partition[v] += mix_bits(sum[0]);
-        level_total[v].push_back(static_cast<double>(sum[1]));
-      }
+      level_total[v].resize(variables[v].levels() + 1);
+      partition[v] = sum_levels(to, weight, level_total[v]);
     });
     context.advance();
   });
