@@ -110,6 +110,7 @@ fold_arcs <- function(arcs, count) {
 #'   An undirected edge is tested at both
 #'   ends, and the weaker result is shown. `NA` if there were too few rows for the test.
 #' * `sign`: 1 or -1, or `NA` where an end has unordered categories, for which `strength` is a size.
+#'   Of two categories, the second level counts as the higher: `TRUE`, or the later in C order.
 #' * `p_value`: of the same test. The search chose the edge on the same data, so this ranks the
 #'   evidence and is no valid test of the edge.
 #' * `frequency`, `forward`, `backward` (only after a vote over posterior draws): the shares of the

@@ -94,10 +94,8 @@ dot_string <- function(text) {
 
 #' Tidy a graph
 #'
-#' Methods for `tidy()` and `glance()` of the generics and broom packages.
+#' Methods for `tidy()` and `glance()` of the generics and broom packages, on a [causal_graph].
 #'
-#' @param x A [causal_graph].
-#' @param ... Ignored.
 #' @return `tidy()` gives [edge_table()]. `glance()` gives a data frame of one row: the `method`,
 #'   the counts of `rows`, `nodes`, `edges`, `directed` edges, `conflicts` and `ambiguous` triples,
 #'   and whether the graph `extends_to_dag`.

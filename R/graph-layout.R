@@ -108,7 +108,7 @@ fit_layout <- function(plan, frame, room, middle) {
   gap <- min(layout_spacing$most_gap, (space[1L] - sum(frame$bands)) / (length(frame$bands) - 1))
   centres <- cumsum(frame$bands + gap) - frame$bands / 2 - gap
   centres <- centres - (sum(frame$bands + gap) - gap) / 2
-  across <- (frame$across - frame$extent[2L] / 2) * min(1.6, space[2L] / frame$extent[2L])
+  across <- (frame$across - frame$extent[2L] / 2) * min(2, space[2L] / frame$extent[2L])
   to_inches <- function(along, across) {
     xy <- cbind(along, across)[, frame$axes, drop = FALSE] * frame$scale
     cbind(x = middle[1L] + xy[, 1L], y = middle[2L] - xy[, 2L])

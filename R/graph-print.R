@@ -94,10 +94,7 @@ summary.causal_graph <- function(object, ...) {
     knowledge = describe_knowledge(search$knowledge, sum(conflicts$with_knowledge)),
     result = c(
       paste0("The graph has ", count_edges(edges), "."),
-      paste0(
-        "The tests contradicted each other in ", count_of(sum(!conflicts$with_knowledge), "place"),
-        " and left ", count_of(nrow(ambiguous), "possible collider"), " undecided."
-      ),
+      describe_doubts(sum(!conflicts$with_knowledge), nrow(ambiguous)),
       graph_caveats(search)
     ),
     assumptions = c(
@@ -114,13 +111,25 @@ summary.causal_graph <- function(object, ...) {
   structure(c(lapply(paragraphs, paste, collapse = " "), tables), class = "summary.causal_graph")
 }
 
+describe_doubts <- function(conflicts, ambiguous) {
+  c(
+    paste0("The evidence contradicted itself in ", count_of(conflicts, "place"), "."),
+    paste0("The tests left ", count_of(ambiguous, "possible collider"), " undecided.")
+  )[c(conflicts, ambiguous) > 0L]
+}
+
 describe_variables <- function(variables, rows) {
   size <- paste(c(count_of(nrow(variables), "variable"), count_rows(rows)), collapse = " and ")
   if (is.null(variables$type)) {
     return(paste0("The input had ", size, "."))
   }
   words <- c(number = "numeric", ordered = "ordinal", unordered = "nominal", empty = "empty")
-  counts <- table(ifelse(variables$levels %in% 2L, "binary", words[variables$type]))
+  kinds <- ifelse(variables$levels %in% 2L, "binary", words[variables$type])
+  # A copula fit also tells ordinal and tied numbers from continuous ones.
+  if (!is.null(variables$read_as)) {
+    kinds <- replace(variables$read_as, is.na(variables$read_as), "unused")
+  }
+  counts <- table(kinds)
   missing <- rows - variables$observed[variables$type != "empty"]
   notes <- take(variables, nzchar(variables$notes))
   c(
@@ -154,6 +163,9 @@ describe_knowledge <- function(knowledge, disagreements) {
   if (is.null(stated)) {
     return("No prior knowledge was used.")
   }
+  if (disagreements == 0L) {
+    return(c(stated, "The search met no conflict with this."))
+  }
   c(stated, paste0("The data disagreed with this in ", count_of(disagreements, "place"), "."))
 }
 
@@ -182,7 +194,7 @@ print.causal_graph <- function(x, max_edges = 30, ...) {
     search$method$name, ": ", count_of(igraph::vcount(x), "variable"), ", ", count_edges(edges)
   )
   facts <- c(count_rows(search$method$rows), paste(names(settings), "=", settings, recycle0 = TRUE))
-  if (length(facts) > 0L) write_paragraph(toString(facts))
+  if (length(facts) > 0L) cat(paste0(facts, c(rep(",", length(facts) - 1L), "")), fill = TRUE)
   shown <- sort(utils::head(order(-abs(edges$strength)), max_edges))
   write_some(format_edges(edges[shown, ]), nrow(edges), "edge_table()")
   alone <- setdiff(node_names(x), c(edges$from, edges$to))

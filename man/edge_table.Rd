@@ -19,6 +19,7 @@ its undirected neighbours that are adjacent to \code{from} (the 40 strongest at 
 An undirected edge is tested at both
 ends, and the weaker result is shown. \code{NA} if there were too few rows for the test.
 \item \code{sign}: 1 or -1, or \code{NA} where an end has unordered categories, for which \code{strength} is a size.
+Of two categories, the second level counts as the higher: \code{TRUE}, or the later in C order.
 \item \code{p_value}: of the same test. The search chose the edge on the same data, so this ranks the
 evidence and is no valid test of the edge.
 \item \code{frequency}, \code{forward}, \code{backward} (only after a vote over posterior draws): the shares of the

@@ -4,18 +4,13 @@
 \alias{tidy.causal_graph}
 \alias{glance.causal_graph}
 \title{Tidy a graph}
-\arguments{
-\item{x}{A \link{causal_graph}.}
-
-\item{...}{Ignored.}
-}
 \value{
 \code{tidy()} gives \code{\link[=edge_table]{edge_table()}}. \code{glance()} gives a data frame of one row: the \code{method},
 the counts of \code{rows}, \code{nodes}, \code{edges}, \code{directed} edges, \code{conflicts} and \code{ambiguous} triples,
 and whether the graph \code{extends_to_dag}.
 }
 \description{
-Methods for \code{tidy()} and \code{glance()} of the generics and broom packages.
+Methods for \code{tidy()} and \code{glance()} of the generics and broom packages, on a \link{causal_graph}.
 }
 \examples{
 \dontshow{if (requireNamespace("generics", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

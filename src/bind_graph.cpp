@@ -1,30 +1,25 @@
 #include "bind_graph.h"
 
+#include <algorithm>
+#include <cmath>
 #include <vector>
 
 namespace causalmine {
 namespace {
 
-template <class Vector, class Items, class Field>
-Vector collect(const Items& items, const Field& field) {
-  Vector column(Rcpp::no_init(static_cast<R_xlen_t>(items.size())));
-  std::transform(items.begin(), items.end(), column.begin(), field);
-  return column;
-}
-
 // Nodes count from 1 in R.
 template <class Item>
-Rcpp::IntegerVector nodes_of(const std::vector<Item>& items, int Item::*node) {
-  return collect<Rcpp::IntegerVector>(items, [&](const Item& item) { return item.*node + 1; });
+std::vector<int> nodes_of(const std::vector<Item>& items, int Item::*node) {
+  return map_fields(items, [&](const Item& item) { return item.*node + 1; });
 }
 
-Rcpp::IntegerVector wrap_nodes(const Nodes& nodes) {
-  return collect<Rcpp::IntegerVector>(nodes, [](int node) { return node + 1; });
+std::vector<int> wrap_nodes(const Nodes& nodes) {
+  return map_fields(nodes, [](int node) { return node + 1; });
 }
 
 template <class Items, class Field>
-Rcpp::NumericVector numbers_of(const Items& items, const Field& field) {
-  return collect<Rcpp::NumericVector>(items, [&](const auto& item) {
+std::vector<double> numbers_of(const Items& items, const Field& field) {
+  return map_fields(items, [&](const auto& item) {
     const double value = field(item);
     return std::isnan(value) ? NA_REAL : value;
   });
@@ -34,10 +29,8 @@ Rcpp::List wrap_edges(const std::vector<Edge>& edges) {
   using Rcpp::Named;
   return Rcpp::List::create(
       Named("from") = nodes_of(edges, &Edge::from), Named("to") = nodes_of(edges, &Edge::to),
-      Named("directed") =
-          collect<Rcpp::LogicalVector>(edges, [](const Edge& e) { return e.directed; }),
-      Named("has_sign") =
-          collect<Rcpp::LogicalVector>(edges, [](const Edge& e) { return e.evidence.has_sign; }),
+      Named("directed") = map_fields(edges, [](const Edge& e) { return e.directed; }),
+      Named("has_sign") = map_fields(edges, [](const Edge& e) { return e.evidence.has_sign; }),
       Named("strength") = numbers_of(edges, [](const Edge& e) { return e.evidence.strength; }),
       Named("p_value") = numbers_of(edges, [](const Edge& e) { return e.evidence.p_value; }),
       Named("frequency") = numbers_of(edges, [](const Edge& e) { return e.frequency.adjacent; }),
@@ -52,8 +45,8 @@ Rcpp::List wrap_separations(const Separations& separations) {
   return Rcpp::List::create(
       Named("x") = nodes_of(records, &Record::x), Named("y") = nodes_of(records, &Record::y),
       Named("p_value") = numbers_of(records, [](const Record& r) { return r.p_value; }),
-      Named("members_end") = collect<Rcpp::IntegerVector>(
-          records, [](const Record& r) { return static_cast<int>(r.members_end); }),
+      Named("members_end") =
+          map_fields(records, [](const Record& r) { return static_cast<int>(r.members_end); }),
       Named("members") = wrap_nodes(separations.all_members()));
 }
 
@@ -89,10 +82,10 @@ Rcpp::List wrap_result(const SearchResult& result) {
   const auto kind_of = [](const Conflict& conflict) { return static_cast<int>(conflict.kind) + 1; };
   return Rcpp::List::create(
       Named("edges") = wrap_edges(result.edges), Named("voted") = result.voted,
-      Named("conflicts") = Rcpp::List::create(
-          Named("from") = nodes_of(result.conflicts, &Conflict::from),
-          Named("to") = nodes_of(result.conflicts, &Conflict::to),
-          Named("kind") = collect<Rcpp::IntegerVector>(result.conflicts, kind_of)),
+      Named("conflicts") =
+          Rcpp::List::create(Named("from") = nodes_of(result.conflicts, &Conflict::from),
+                             Named("to") = nodes_of(result.conflicts, &Conflict::to),
+                             Named("kind") = map_fields(result.conflicts, kind_of)),
       Named("ambiguous") =
           Rcpp::List::create(Named("left") = nodes_of(result.ambiguous, &Triple::left),
                              Named("middle") = nodes_of(result.ambiguous, &Triple::middle),
