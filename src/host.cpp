@@ -1,6 +1,5 @@
 #include "host.h"
 
-#include <RcppParallel.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +10,8 @@
 #include <system_error>
 #include <thread>
 #include <vector>
+
+#include "host_parallel.h"
 
 namespace causalmine {
 namespace {
