@@ -1,0 +1,56 @@
+holds_references <- function(x) {
+  if (typeof(x) %in% c("environment", "closure", "externalptr", "weakref")) {
+    return(TRUE)
+  }
+  # igraph keeps a cache of its own in a graph's last place, and rebuilds it when it is lost.
+  parts <- if (inherits(x, "igraph")) igraph::graph_attr(x) else if (is.list(x)) unclass(x)
+  any(vapply(c(parts, attributes(x)), holds_references, NA))
+}
+
+# What users can get from a result, as text and plain values.
+exercise <- function(result) {
+  grDevices::pdf(NULL)
+  on.exit(grDevices::dev.off())
+  plot(result)
+  derived <- if (inherits(result, "igraph")) {
+    list(edge_table(result), as_amat(result), as_dot(result), graph_conflicts(result))
+  } else if (is.data.frame(result)) {
+    list(c(car_candidates(result)), car_controls(result), dim(car_matches(result)))
+  } else {
+    list(copula_ci_test(1L, 2L, 3L, result), edge_table(copula_pc(result)))
+  }
+  c(derived, utils::capture.output(print(result), print(summary(result))))
+}
+
+results <- lapply(core_jobs(200L, 6L), function(job) job())
+
+test_that("results hold no pointers or environments, and carry a format version", {
+  for (result in results) {
+    expect_false(holds_references(result))
+    record <- if (inherits(result, "igraph")) result$search else c(result, attributes(result))
+    expect_identical(record$format_version, 1L)
+  }
+})
+
+test_that("saved results print, plot and convert in a new process", {
+  file <- withr::local_tempfile()
+  saveRDS(results, file, compress = FALSE)
+  environment(exercise) <- globalenv()
+  again <- in_new_process(function(file, exercise, settings) {
+    options(settings)
+    lapply(readRDS(file), exercise)
+  }, file, exercise, options("width", "causalmine.simd"))
+  expect_identical(again, lapply(results, exercise))
+})
+
+test_that("results and their labels are the same in a C locale", {
+  search <- function() {
+    data <- stats::setNames(as.data.frame(Titanic), c("cl\u00e1ss", "Sex", "\u00c5ge", "y", "n"))
+    levels(data$Sex) <- c("m\u00e2le", "Zo\u00eb")
+    data <- data[rep(seq_len(nrow(data)), data$n), 1:4]
+    data$Sex <- as.character(data$Sex)
+    set.seed(1)
+    list(essence(car(y ~ ., data)), essence(copula_pc(data, draws = 50)))
+  }
+  expect_identical(in_new_process(search, variables = c(LC_ALL = "C")), search())
+})
