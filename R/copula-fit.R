@@ -136,11 +136,10 @@ add_readings <- function(variables, nodes) {
   kept <- is.na(variables$left_out)
   read_as <- c("continuous", "binary", "ordinal", "tied", "unordered")[nodes$kind]
   acts_by <- ifelse(nodes$undecided, "either", ifelse(nodes$observed, "category", "scale"))
-  acts_by[read_as == "unordered"] <- "category"
   variables$read_as <- variables$acts_by <- NA_character_
   variables$read_as[kept] <- read_as
   variables$acts_by[kept] <- acts_by
-  variables$levels[kept] <- ifelse(read_as %in% c("continuous", "tied"), NA, nodes$segments)
+  variables$levels[kept] <- ifelse(read_as %in% c("continuous", "tied"), NA, nodes$levels)
   pooled <- which(kept)[nodes$pooled > 0L]
   note <- vapply(nodes$pooled[nodes$pooled > 0L], count_of, "", "rare level")
   variables$notes[pooled] <- trimws(paste0(variables$notes[pooled], " Pooled ", note, "."))

@@ -2,8 +2,7 @@
 #include <vector>
 
 #include "bind_graph.h"
-#include "core/copula/readings.h"
-#include "core/copula/sampler.h"
+#include "core/copula/fit.h"
 
 namespace causalmine {
 namespace {
@@ -46,33 +45,26 @@ class Unpacker {
 
 template <class Items, class Field>
 auto map_items(const Items& items, const Field& field) {
-  std::vector<decltype(field(items[0]))> values(items.size());
+  std::vector<std::decay_t<decltype(field(items[0]))>> values(items.size());
   std::transform(items.begin(), items.end(), values.begin(), field);
   return values;
 }
 
-Rcpp::List wrap_nodes(const Design& design, const CopulaModel& model) {
+Rcpp::List wrap_nodes(const CopulaFit& fit) {
   using Rcpp::Named;
+  const auto column = [&](int ColumnReport::*field) { return map_items(fit.columns, std::mem_fn(field)); };
+  const auto flag = [&](bool CopulaNode::*field) { return map_items(fit.model.nodes, std::mem_fn(field)); };
   const auto slot = [&](Span NodeSlots::*reading, std::size_t Span::*end) {
-    return map_items(design.slots,
-                     [&](const NodeSlots& slots) { return static_cast<int>(slots.*reading.*end); });
+    return map_items(fit.model.nodes, [&](const CopulaNode& node) { return static_cast<int>(node.slots.*reading.*end); });
   };
   return Rcpp::List::create(
-      Named("kind") =
-          map_items(design.margins, [](const Margin& m) { return static_cast<int>(m.kind) + 1; }),
-      Named("segments") = map_items(
-          design.margins, [](const Margin& m) { return static_cast<int>(m.segments.size()); }),
-      Named("pooled") = map_items(design.margins, [](const Margin& m) { return m.pooled_levels; }),
-      Named("latent_begin") = slot(&NodeSlots::latent, &Span::begin),
-      Named("latent_end") = slot(&NodeSlots::latent, &Span::end),
-      Named("observed_begin") = slot(&NodeSlots::observed, &Span::begin),
-      Named("observed_end") = slot(&NodeSlots::observed, &Span::end),
-      Named("evidence") =
-          map_items(model.nodes, [](const CopulaNode& node) { return node.evidence; }),
-      Named("observed") =
-          map_items(model.nodes, [](const CopulaNode& node) { return node.observed; }),
-      Named("undecided") =
-          map_items(model.nodes, [](const CopulaNode& node) { return node.undecided; }));
+      Named("kind") = map_items(fit.columns, [](const ColumnReport& report) { return static_cast<int>(report.kind) + 1; }),
+      Named("levels") = column(&ColumnReport::levels), Named("pooled") = column(&ColumnReport::pooled_levels),
+      Named("latent_begin") = slot(&NodeSlots::latent, &Span::begin), Named("latent_end") = slot(&NodeSlots::latent, &Span::end),
+      Named("observed_begin") = slot(&NodeSlots::observed, &Span::begin), Named("observed_end") = slot(&NodeSlots::observed, &Span::end),
+      Named("as_indicators") = flag(&CopulaNode::as_indicators), Named("observed") = flag(&CopulaNode::observed),
+      Named("undecided") = flag(&CopulaNode::undecided),
+      Named("evidence") = map_items(fit.model.nodes, std::mem_fn(&CopulaNode::evidence)));
 }
 
 }  // namespace
@@ -97,27 +89,15 @@ Rcpp::List copula_fit_cpp(const Rcpp::List& columns, const Rcpp::List& run,
   const SamplerOptions options{size("chains"), size("warmup"), size("draws"), size("max_sweeps"),
                                as_key(run["key"])};
 
-  Design design;
-  Posterior posterior;
-  StoredImputations imputations;
-  CopulaModel model;
-  run_job(runtime, [&](const Context& context) {
-    design = make_design(context, inputs);
-    posterior = sample_posterior(context, design, options);
-    imputations = pool_imputations(
-        context, {std::move(posterior.imputations), design.slot_count, design.rows});
-    model = {imputations.view,
-             map_items(design.slots, [](const NodeSlots& slots) { return CopulaNode{slots}; }),
-             {}};
-    choose_readings(model, context);
-  });
+  CopulaFit fit;
+  run_job(runtime, [&](const Context& context) { fit = fit_copula(context, inputs, options); });
+  const Imputations& view = fit.model.table;
   const Rcpp::List table = Rcpp::List::create(
-      Named("mean") = imputations.mean, Named("deviations") = imputations.deviations,
-      Named("slots") = static_cast<int>(design.slot_count),
-      Named("count") = static_cast<int>(imputations.view.count),
-      Named("rows") = imputations.view.rows);
-  imputations = {};
+      Named("mean") = fit.imputations.mean, Named("deviations") = fit.imputations.deviations,
+      Named("slots") = static_cast<int>(view.slots), Named("count") = static_cast<int>(view.count), Named("rows") = view.rows);
+  fit.imputations = {};
 
+  const Posterior& posterior = fit.posterior;
   const Unpacker unpacker(
       map_items(posterior.ranked_nodes, [&](std::size_t node) { return places[node]; }),
       Rcpp::as<int>(columns["count"]));
@@ -141,7 +121,7 @@ Rcpp::List copula_fit_cpp(const Rcpp::List& columns, const Rcpp::List& run,
       Named("rhat") = unpacker.wrap(summary.rhat, NA_REAL),
       Named("effective_draws") = unpacker.wrap(summary.effective_draws, NA_REAL),
       Named("draws") = draws, Named("sweeps") = static_cast<int>(posterior.sweeps),
-      Named("converged") = posterior.converged, Named("exact") = design.sampled() == 0,
-      Named("nodes") = wrap_nodes(design, model), Named("order") = model.order,
+      Named("converged") = posterior.converged, Named("exact") = posterior.exact,
+      Named("nodes") = wrap_nodes(fit), Named("order") = fit.model.order,
       Named("table") = table);
 }

@@ -27,6 +27,7 @@ CopulaModel view_model(const Rcpp::List& stored) {
   const std::vector<double> ends[] = {field("latent_begin"), field("latent_end"),
                                       field("observed_begin"), field("observed_end")};
   const std::vector<double> evidence = field("evidence");
+  const std::vector<double> as_indicators = field("as_indicators");
   const std::vector<double> observed = field("observed");
   const std::vector<double> undecided = field("undecided");
   for (std::size_t k = 0; k < evidence.size(); ++k) {
@@ -37,7 +38,7 @@ CopulaModel view_model(const Rcpp::List& stored) {
                     : Span{};
     };
     model.nodes.push_back({{span(ends[0], ends[1]), span(ends[2], ends[3])},
-                           observed.at(k) != 0,
+                           as_indicators.at(k) != 0, observed.at(k) != 0,
                            undecided.at(k) != 0,
                            evidence[k]});
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <tuple>
 
 #include "core/stats/distributions.h"
 
@@ -11,11 +12,6 @@ namespace {
 
 // Every combination of the readings of this many undecided variables is tried.
 constexpr std::size_t kMostUndecided = 3;
-
-// A binary variable is tested on its latent scale, whose noise does not depend on its causes.
-Span tested_slots(const CopulaNode& node) {
-  return node.reading(node.observed && node.slots.observed.size() > 1);
-}
 
 // Independence means that one of the z values is standard normal, and the others lie at nearly
 // fixed distances from it. This is the chance that all are as far from zero as the nearest is,
@@ -61,12 +57,25 @@ void CalibratedTest::read_given(const Nodes& given, Scratch& scratch) const {
   scratch.undecided.resize(kMostUndecided);
 }
 
+std::pair<Span, Span> tested_slots(const CopulaNode& x, const CopulaNode& y, bool conditioned) {
+  const auto own = [](const CopulaNode& node) { return node.reading(node.as_indicators); };
+  if (!conditioned || !x.as_indicators || !y.as_indicators) return {own(x), own(y)};
+  // One side that is linear in its causes is enough. Fewer levels have the better utilities.
+  const auto cost = [](const CopulaNode& node) {
+    return std::tuple(!node.has_latent_values(), node.slots.latent.size(), node.slots.latent.begin);
+  };
+  return cost(x) < cost(y) ? std::pair(x.slots.latent, own(y)) : std::pair(own(x), y.slots.latent);
+}
+
 TestResult CalibratedTest::test(int x, int y, const Nodes& given, int slot) {
+  const auto [x_slots, y_slots] = tested_slots(model_->nodes[x], model_->nodes[y], !given.empty());
+  return test_slots(x_slots, y_slots, given, slot);
+}
+
+TestResult CalibratedTest::test_slots(Span x, Span y, const Nodes& given, int slot) {
   Scratch& scratch = scratch_[slot];
   read_given(given, scratch);
-  const auto [first, second] =
-      std::minmax({tested_slots(model_->nodes[x]), tested_slots(model_->nodes[y])},
-                  [](Span a, Span b) { return a.begin < b.begin; });
+  const auto [first, second] = x.begin < y.begin ? std::pair(x, y) : std::pair(y, x);
   TestResult result;
   result.has_sign = first.size() == 1 && second.size() == 1;
   scratch.z_values.clear();

@@ -2,6 +2,7 @@
 // conditioning variable is taken in the reading that the data support.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "core/copula/association.h"
@@ -9,6 +10,9 @@
 #include "core/graph/independence_test.h"
 
 namespace causalmine {
+
+// The slots by which two nodes are tested, in the same order.
+std::pair<Span, Span> tested_slots(const CopulaNode& x, const CopulaNode& y, bool conditioned);
 
 class CalibratedTest : public IndependenceTest {
  public:
@@ -18,6 +22,7 @@ class CalibratedTest : public IndependenceTest {
 
   int nodes() const override { return static_cast<int>(model_->nodes.size()); }
   TestResult test(int x, int y, const Nodes& given, int slot) override;
+  TestResult test_slots(Span x, Span y, const Nodes& given, int slot);
 
  private:
   struct Scratch {

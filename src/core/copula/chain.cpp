@@ -14,7 +14,6 @@ constexpr double kRelaxation = -0.95;
 constexpr float kJitter = 0.55F;
 constexpr std::uint64_t kPlainSweeps = 10;
 constexpr std::uint64_t kSweepsPerMarginDraw = 4;
-constexpr std::size_t kColumnsAtOnce = 4;
 // Rows are shared out in tasks of at least this many multiplications.
 constexpr std::size_t kLeastTaskWork = 8'000'000;
 constexpr std::size_t kMostTasks = 16;
@@ -24,7 +23,7 @@ constexpr std::size_t kMostTasks = 16;
 template <class Add>
 void Chain::sum_over_blocks(std::vector<double>& total, const Add& add) const {
   const std::vector<RowBlock>& blocks = design_->blocks;
-  const std::size_t work = design_->rows * design_->width() * design_->sampled();
+  const std::size_t work = design_->rows * design_->width() * (design_->sampled() + design_->utility_count);
   const std::size_t tasks =
       std::clamp<std::size_t>(work / kLeastTaskWork, 1, std::min(kMostTasks, blocks.size()));
   std::vector<std::vector<double>> parts(tasks - 1,
@@ -45,7 +44,7 @@ Chain::Chain(const Context& context, const Design& design, std::uint64_t key)
       design_(&design),
       key_(key),
       stream_(key, {}),
-      covariance_(design, context.simd()) {
+      covariance_(design, context.simd()), utilities_(design, context.simd()) {
   sampled_.reserve(design.sampled());
   for (std::size_t column = 0; column < design.width(); ++column) {
     context.checkpoint();
@@ -53,8 +52,9 @@ Chain::Chain(const Context& context, const Design& design, std::uint64_t key)
                            ? design.columns[column].values.data()
                            : sampled_.emplace_back(design, column).values());
   }
+  for (const std::vector<float>& utility : utilities_.values()) columns_.push_back(utility.data());
   // Tied cells start scattered over their segments, as if the columns were independent.
-  redraw_cells({std::vector<float>((design.sampled() + kColumnsAtOnce) * design.width()),
+  redraw_cells({std::vector<float>((design.sampled() + kMostCombinations) * design.stride()),
                 std::vector<float>(design.sampled(), 1)},
                1);
 }
@@ -62,7 +62,8 @@ Chain::Chain(const Context& context, const Design& design, std::uint64_t key)
 void Chain::sweep() {
   const bool plain = ++sweeps_ <= kPlainSweeps;
   covariance_.redraw(products_, plain ? 0 : kRelaxation, stream_);
-  if (sampled_.empty()) return;
+  if (!design_->needs_chain()) return;
+  utilities_.redraw_weights(covariance_, products_, plain ? 0 : kRelaxation, stream_);
   keep_standardised();
   const Conditionals& conditionals = covariance_.update_conditionals();
   redraw_margins(conditionals);
@@ -73,12 +74,13 @@ void Chain::sweep() {
 void Chain::keep_standardised() {
   const std::size_t width = design_->width();
   for (std::size_t column = design_->first_latent; column < width; ++column) {
-    const double centre = products_[column * width] / products_[0];
+    const double centre = products_[column * design_->stride()] / products_[0];
     const double scale =
-        std::sqrt(products_[column * (width + 1)] / products_[0] - centre * centre);
+        std::sqrt(products_[column * (design_->stride() + 1)] / products_[0] - centre * centre);
     if (std::fabs(centre) < 1 && scale > 0.5 && scale < 2) continue;
     sampled_[column - design_->first_gapped].standardise(centre, scale);
     covariance_.standardise(column, centre, scale);
+    utilities_.standardise(column, centre, scale);
   }
 }
 
@@ -91,7 +93,7 @@ void Chain::redraw_margins(const Conditionals& conditionals) {
     context_.checkpoint();
     combine_columns<1>(
         context_.simd(), columns_,
-        {&conditionals.weights[index * width], {0, width}, {0, means_.size()}, means_.data()});
+        {&conditionals.weights[index * columns_.size()], {0, width}, {0, means_.size()}, means_.data()});
     sampled_[index].redraw_knots({means_.data(), conditionals.sd[index]}, stream_);
   }
 }
@@ -109,22 +111,23 @@ void Chain::redraw_block(const RowBlock& block, const Conditionals& conditionals
   const std::size_t width = design_->width();
   const Simd simd = context_.simd();
   Stream stream(key_, {sweeps_, block.rows.begin});
-  float means[kColumnsAtOnce * kMostTruncatedCells];
-  for (std::size_t first = block.first_sampled; first < width; first += kColumnsAtOnce) {
+  float means[kMostCombinations * kMostTruncatedCells];
+  for (std::size_t first = block.first_sampled; first < width; first += kMostCombinations) {
     // The group's means share the columns outside it; those inside change as it is drawn.
-    const Span group{first, std::min(first + kColumnsAtOnce, width)};
-    const float* weights = &conditionals.weights[(first - design_->first_gapped) * width];
-    combine_columns<kColumnsAtOnce>(simd, columns_, {weights, {0, first}, block.rows, means});
-    combine_columns<kColumnsAtOnce>(simd, columns_,
+    const Span group{first, std::min(first + kMostCombinations, width)};
+    const float* weights = &conditionals.weights[(first - design_->first_gapped) * columns_.size()];
+    combine_columns<kMostCombinations>(simd, columns_, {weights, {0, first}, block.rows, means});
+    combine_columns<kMostCombinations>(simd, columns_,
                                     {weights, {group.end, width}, block.rows, means, true});
     for (std::size_t member = 0; member < group.size(); ++member) {
       const std::size_t index = first + member - design_->first_gapped;
       float* mean = means + member * block.rows.size();
-      combine_columns<1>(simd, columns_, {weights + member * width, group, block.rows, mean, true});
+      combine_columns<1>(simd, columns_, {weights + member * columns_.size(), group, block.rows, mean, true});
       redraw_truncated(simd, sampled_[index].cells(block.rows, {mean, conditionals.sd[index]}),
                        jitter, stream);
     }
   }
+  if (design_->utility_count > 0) utilities_.redraw_block(columns_, block.rows, stream);
 }
 
 std::vector<float> Chain::correlations(const std::vector<std::size_t>& columns) {
@@ -132,7 +135,7 @@ std::vector<float> Chain::correlations(const std::vector<std::size_t>& columns) 
 }
 
 std::vector<float> Chain::imputation() const {
-  const std::size_t width = design_->width();
+  const std::size_t width = columns_.size();
   const std::size_t size = design_->slot_count + 1;
   std::vector<double> products(size * size);
   for (std::size_t row = 0; row < width; ++row) {
@@ -144,7 +147,7 @@ std::vector<float> Chain::imputation() const {
     std::vector<std::uint8_t> levels(rows);
     ColumnPointers<float> x;
     for (const float* column : columns_) x.push_back(column + block.rows.begin);
-    for (std::size_t column = design_->first_latent; column < width; ++column) {
+    for (std::size_t column = design_->first_latent; column < design_->width(); ++column) {
       if (design_->margin_of(column).contrasts.empty()) continue;
       const LatentColumn& latent = sampled_[column - design_->first_gapped];
       for (std::size_t row = 0; row < rows; ++row)

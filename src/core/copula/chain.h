@@ -7,6 +7,7 @@
 #include "core/copula/covariance.h"
 #include "core/copula/design.h"
 #include "core/copula/latent_column.h"
+#include "core/copula/utilities.h"
 
 namespace causalmine {
 
@@ -37,9 +38,11 @@ class Chain {
   std::uint64_t sweeps_ = 0;
   Stream stream_;
   std::vector<LatentColumn> sampled_;
+  // The design's columns, then the utilities.
   ColumnPointers<float> columns_;
   std::vector<double> products_;
   Covariance covariance_;
+  Utilities utilities_;
   std::vector<float> means_;
 };
 

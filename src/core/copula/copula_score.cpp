@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/copula/association.h"
+#include "core/copula/calibrated_test.h"
 #include "core/graph/result.h"
 #include "core/runtime/pack.h"
 #include "core/stats/distributions.h"
@@ -28,11 +28,29 @@ double equally_rare(double penalty, double degrees) {
   return low;
 }
 
-// Chance gains grow in proportion to the inflation, so BIC's own penalty must. The further margin
-// guards against the search's many tries; growing it as fast would trade weak true edges between
-// discrete variables for cheap false ones between continuous variables.
-double penalty_factor(double inflation, double multiple) {
-  return std::max(inflation / std::max(multiple, 1.0), std::sqrt(inflation));
+struct ScoredPair {
+  const CopulaNode& a;
+  const CopulaNode& b;
+  const std::vector<Span>& given;
+  // The penalty if no value were latent, and its multiple of BIC's.
+  double plain;
+  double multiple;
+};
+
+double pair_penalty(const ScoredPair& pair, Associator& associator) {
+  const std::optional<Association> scored = associator.measure(pair.a.reading(), pair.b.reading(), pair.given);
+  if (!scored) return pair.plain;
+  // Chance gains grow in proportion to the inflation, so BIC's own penalty must. The further margin
+  // guards against the search's many tries; growing it as fast would trade weak true edges between
+  // discrete variables for cheap false ones between continuous variables.
+  const double inflation = scored->inflation;
+  const double penalty = pair.plain * std::max(inflation / std::max(pair.multiple, 1.0), std::sqrt(inflation));
+  if (!pair.a.as_indicators || !pair.b.as_indicators || pair.given.empty()) return penalty;
+  // What two sets of indicators gain only from the curve of a shared cause does not count.
+  const auto [x, y] = tested_slots(pair.a, pair.b, true);
+  const std::optional<Association> tested = associator.measure(x, y, pair.given);
+  const bool real = !tested || tested->statistic > pair.plain;
+  return real ? penalty : penalty + std::max(0.0, scored->statistic - tested->statistic) * inflation;
 }
 
 }  // namespace
@@ -89,13 +107,9 @@ ScoreModel copula_score(const CopulaModel& model, double multiple, const Ordered
         std::for_each(dag.parents[a].begin(), dag.parents[a].end(), add);
         std::for_each(dag.parents[b].begin(), dag.parents[b].end(), add);
       }
-      const auto found = model.table.count == 1
-                             ? std::nullopt
-                             : associators[slot].measure(model.nodes[a].reading(),
-                                                         model.nodes[b].reading(), given);
+      const double plain = by_degrees[score.blocks[a].size() * score.blocks[b].size()];
       score.penalties[a * nodes + b] = score.penalties[b * nodes + a] =
-          by_degrees[score.blocks[a].size() * score.blocks[b].size()] *
-          (found ? penalty_factor(found->inflation, multiple) : 1);
+          model.table.count == 1 ? plain : pair_penalty({model.nodes[a], model.nodes[b], given, plain, multiple}, associators[slot]);
     }
   });
   return score;

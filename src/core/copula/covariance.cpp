@@ -2,9 +2,11 @@
 
 #include <Eigen/Cholesky>
 #include <Eigen/Core>
+#include <algorithm>
 #include <cmath>
-#include <stdexcept>
 
+
+#include "core/linalg/combinations.h"
 #include "core/random/variates.h"
 
 namespace causalmine {
@@ -15,6 +17,10 @@ using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowM
 Eigen::Map<Matrix> as_matrix(std::vector<double>& values, std::size_t width) {
   return {values.data(), static_cast<Eigen::Index>(values.size() / width),
           static_cast<Eigen::Index>(width)};
+}
+
+Eigen::Map<const Matrix> as_square(const std::vector<double>& values, std::size_t width) {
+  return {values.data(), static_cast<Eigen::Index>(width), static_cast<Eigen::Index>(width)};
 }
 
 // An autoregressive step under the normal that matches the chi at its mode, corrected by
@@ -36,14 +42,15 @@ Covariance::Covariance(const Design& design, Simd simd)
       bartlett_(design.width() * design.width()),
       whitening_(design.sampled() * design.width()),
       precision_(whitening_.size()),
-      conditionals_{std::vector<float>((design.sampled() + 3) * design.width()),
+      conditionals_{std::vector<float>((design.sampled() + kMostCombinations) * design.stride()),
                     std::vector<float>(design.sampled(), 1)} {}
 
 void Covariance::redraw(const std::vector<double>& products, double relaxation, Stream& stream) {
   const std::size_t width = design_->width();
   const std::size_t first = design_->first_gapped;
   if (first == width && !root_.empty()) return;
-  root_ = products;
+  root_.resize(width * width);
+  for (std::size_t row = 0; row < width; ++row) std::copy_n(&products[row * design_->stride()], row + 1, &root_[row * width]);
   for (std::size_t column = 1; column < width; ++column) {
     // A latent column has no scale of its own, so the prior's scale for it is drawn as well. That
     // leaves the prior of the correlations as it is.
@@ -59,13 +66,26 @@ void Covariance::redraw(const std::vector<double>& products, double relaxation, 
   }
   if (first == width) return;
 
-  const auto lower = root.triangularView<Eigen::Lower>();
-  auto whitening = as_matrix(whitening_, width);
-  auto bartlett = as_matrix(bartlett_, width).bottomRows(whitening.rows());
-  bartlett.noalias() = whitening * lower;
+  whiten_weights(whitening_);
+  std::copy(whitening_.begin(), whitening_.end(), &bartlett_[first * width]);
   draw_bartlett_rows({first, width}, relaxation, stream);
-  whitening = bartlett;
-  lower.solveInPlace<Eigen::OnTheRight>(whitening);
+  std::copy_n(&bartlett_[first * width], whitening_.size(), whitening_.begin());
+  unwhiten_weights(whitening_);
+}
+
+void Covariance::whiten_weights(std::vector<double>& rows) const {
+  auto matrix = as_matrix(rows, design_->width());
+  matrix = matrix * as_square(root_, design_->width()).triangularView<Eigen::Lower>();
+}
+
+void Covariance::whiten_products(std::vector<double>& rows) const {
+  auto matrix = as_matrix(rows, design_->width());
+  as_square(root_, design_->width()).transpose().triangularView<Eigen::Upper>().solveInPlace<Eigen::OnTheRight>(matrix);
+}
+
+void Covariance::unwhiten_weights(std::vector<double>& rows) const {
+  auto matrix = as_matrix(rows, design_->width());
+  as_square(root_, design_->width()).triangularView<Eigen::Lower>().solveInPlace<Eigen::OnTheRight>(matrix);
 }
 
 void Covariance::draw_bartlett_rows(Span rows, double relaxation, Stream& stream) {
@@ -93,16 +113,16 @@ void Covariance::standardise(std::size_t column, double centre, double scale) {
 
 const Conditionals& Covariance::update_conditionals() {
   const std::size_t width = design_->width();
+  if (whitening_.empty()) return conditionals_;
   const auto whitening = as_matrix(whitening_, width);
   as_matrix(precision_, width).noalias() =
       whitening.rightCols(whitening.rows()).triangularView<Eigen::Lower>().transpose() * whitening;
   for (std::size_t row = 0; row < design_->sampled(); ++row) {
-    const std::size_t diagonal = row * width + design_->first_gapped + row;
-    const double variance = 1 / precision_[diagonal];
-    for (std::size_t at = row * width; at < (row + 1) * width; ++at) {
-      conditionals_.weights[at] = static_cast<float>(-variance * precision_[at]);
-    }
-    conditionals_.weights[diagonal] = 0;
+    const double* precision = &precision_[row * width];
+    float* weights = &conditionals_.weights[row * design_->stride()];
+    const double variance = 1 / precision[design_->first_gapped + row];
+    for (std::size_t k = 0; k < width; ++k) weights[k] = static_cast<float>(-variance * precision[k]);
+    weights[design_->first_gapped + row] = 0;
     conditionals_.sd[row] = static_cast<float>(std::sqrt(variance));
   }
   return conditionals_;

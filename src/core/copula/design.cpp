@@ -13,13 +13,15 @@ namespace {
 // With fewer values missing, their mechanism cannot bend a continuous margin noticeably.
 constexpr double kMostGappedShare = 0.02;
 constexpr std::size_t kMostColumns = 5000;
+// With more, each level is so rare that its indicator is nearly linear.
+constexpr std::size_t kMostUtilityLevels = 8;
 
 enum class Role { fixed, gapped, latent };
 
 Role role_of(const Margin& margin) {
   const bool few_missing = static_cast<double>(margin.missing) <=
                            kMostGappedShare * static_cast<double>(margin.scores.size());
-  if (margin.kind == MarginKind::unordered ||
+  if (margin.as_indicators ||
       (margin.kind == MarginKind::continuous && few_missing)) {
     return margin.missing == 0 ? Role::fixed : Role::gapped;
   }
@@ -39,14 +41,27 @@ void lay_out_columns(Design& design) {
   design.slots.resize(margins.size());
   for (const std::size_t node : nodes) {
     const Margin& margin = margins[node];
-    const std::size_t count = margin.kind == MarginKind::unordered ? margin.contrasts.size() : 1;
+    const std::size_t count = margin.as_indicators ? margin.contrasts.size() : 1;
     const Span slots{design.width() - 1, design.width() - 1 + count};
     design.slots[node] = {slots, slots};
     design.columns.insert(design.columns.end(), count, {node, {}});
     if (role_of(margin) == Role::fixed) design.first_gapped = design.width();
     if (role_of(margin) != Role::latent) design.first_latent = design.width();
   }
+  }
+
+void lay_out_slots(Design& design) {
+  const std::vector<Margin>& margins = design.margins;
   design.slot_count = design.width() - 1;
+  const auto categories = std::count_if(margins.begin(), margins.end(), [](const Margin& margin) { return margin.as_indicators; });
+  for (std::size_t node = 0; categories > 1 && node < margins.size(); ++node) {
+    if (!margins[node].as_indicators || margins[node].segments.size() > kMostUtilityLevels) continue;
+    const std::size_t count = margins[node].contrasts.size();
+    design.utility_nodes.push_back(node);
+    design.utility_count += count;
+    design.slots[node].latent = {design.slot_count, design.slot_count + count};
+    design.slot_count += count;
+  }
   for (std::size_t column = design.first_latent; column < design.width(); ++column) {
     const std::size_t count = design.margin_of(column).contrasts.size();
     if (count == 0) continue;
@@ -63,7 +78,7 @@ void check_size(const Design& design) {
     throw LimitExceeded(needed + ", and the limit is " + std::to_string(kMostColumns) +
                         ". Use fewer variables, or rank_pc().");
   }
-  if (design.sampled() > 0 && design.rows <= design.width()) {
+  if (design.needs_chain() && !design_fits(design.rows, design.width())) {
     throw LimitExceeded(needed + ", but there are only " + std::to_string(design.rows) +
                         " rows. With tied or missing values the copula needs more rows than "
                         "columns. Use fewer variables, or rank_pc().");
@@ -108,8 +123,8 @@ void fill_column(Design& design, std::size_t column) {
   const Margin& margin = design.margin_of(column);
   if (column == 0) {
     values.assign(design.rows, 1);
-  } else if (margin.kind == MarginKind::unordered) {
-    const std::size_t first_slot = design.slots[design.columns[column].node].latent.begin;
+  } else if (margin.as_indicators) {
+    const std::size_t first_slot = design.slots[design.columns[column].node].observed.begin;
     std::vector<float> contrast = margin.contrasts[column - 1 - first_slot];
     contrast.push_back(0);
     values.reserve(design.padded_rows);
@@ -125,6 +140,7 @@ std::vector<double> constant_products(const Context& context, const Design& desi
   constexpr std::size_t kTargetsPerTask = 16;
   ColumnPointers<float> x;
   for (const DesignColumn& column : design.columns) x.push_back(column.values.data());
+  x.resize(design.stride());
   std::vector<double> products(x.size() * x.size());
   const std::size_t tasks = (design.first_latent + kTargetsPerTask - 1) / kTargetsPerTask;
   context.parallel_for(tasks, [&](std::size_t task, int /*slot*/) {
@@ -140,6 +156,8 @@ std::vector<double> constant_products(const Context& context, const Design& desi
 
 }  // namespace
 
+bool design_fits(std::size_t rows, std::size_t width) { return width < rows && width <= kMostColumns + 1; }
+
 Design make_design(const Context& context, const std::vector<MarginInput>& inputs) {
   Design design;
   design.rows = inputs.front().values.rows;
@@ -149,6 +167,7 @@ Design make_design(const Context& context, const std::vector<MarginInput>& input
     design.margins[node] = read_margin(inputs[node]);
   });
   lay_out_columns(design);
+  lay_out_slots(design);
   check_size(design);
   cut_blocks(context, design);
   context.parallel_for(design.width(),

@@ -2,8 +2,8 @@
 //
 // Its columns are, in order: a constant; the fixed columns (normal scores or contrasts, complete);
 // the gapped columns (the same, with missing cells to draw); and the latent columns, whose margins
-// are drawn too. A table of imputations drops the constant and appends each ordered column's
-// contrasts; its positions are called slots.
+// are drawn too. A table of imputations drops the constant, and appends the utilities and then
+// the contrasts of the latent columns; its positions are called slots.
 #pragma once
 
 #include <cstddef>
@@ -28,7 +28,7 @@ struct RowBlock {
   std::size_t first_sampled = 0;
 };
 
-// Where a variable stands in a table of imputations. The two differ for binary and ordinal ones.
+// Where a variable stands in a table of imputations. Its latent slots hold its latent values or its utilities; with neither, they are the observed ones.
 struct NodeSlots {
   Span latent;
   Span observed;
@@ -43,15 +43,23 @@ struct Design {
   std::size_t first_gapped = 0;
   std::size_t first_latent = 0;
   std::vector<RowBlock> blocks;
-  // The part of the lower triangle of X'X that no sweep changes.
+  // The nodes that get utilities, and how many columns those are.
+  std::vector<std::size_t> utility_nodes;
+  std::size_t utility_count = 0;
+  // The part of the lower triangle of X'X that no sweep changes, with rows stride() apart.
   std::vector<double> constant_products;
   std::vector<NodeSlots> slots;
   std::size_t slot_count = 0;
 
   std::size_t width() const { return columns.size(); }
   std::size_t sampled() const { return width() - first_gapped; }
+  std::size_t stride() const { return width() + utility_count; }
+  bool needs_chain() const { return stride() > first_gapped; }
   const Margin& margin_of(std::size_t column) const { return margins[columns[column].node]; }
 };
+
+// Whether a design with values to draw may have this size.
+bool design_fits(std::size_t rows, std::size_t width);
 
 Design make_design(const Context& context, const std::vector<MarginInput>& inputs);
 

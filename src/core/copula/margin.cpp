@@ -149,6 +149,7 @@ Margin read_margin(const MarginInput& input) {
   const std::vector<std::uint8_t> segment_of_tie = input.unordered && scores.size() > 2
                                                        ? pool_levels(ranking, margin)
                                                        : cut_segments(ranking, scores, margin);
+  margin.as_indicators = input.as_indicators || margin.kind == MarginKind::unordered;
   margin.missing = input.values.rows - ranking.order.size();
   margin.segment_of.assign(input.values.rows, static_cast<std::uint8_t>(margin.segments.size()));
   margin.scores.resize(input.values.rows);

@@ -13,6 +13,8 @@ enum class MarginKind { continuous, binary, ordinal, tied, unordered };
 struct MarginInput {
   NumberColumn values;
   bool unordered = false;
+  // For a binary or ordinal column that acts through its category.
+  bool as_indicators = false;
 };
 
 // A stretch of the latent scale. The cells of a tied segment share one value and may lie anywhere
@@ -24,6 +26,8 @@ struct Segment {
 
 struct Margin {
   MarginKind kind = MarginKind::continuous;
+  // Whether it enters the design as its contrasts, as every unordered column does.
+  bool as_indicators = false;
   std::size_t missing = 0;
   // For an unordered column, its levels after the rare ones were pooled.
   std::vector<Segment> segments;

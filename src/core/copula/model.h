@@ -12,6 +12,8 @@ namespace causalmine {
 // observed category. These are its two readings.
 struct CopulaNode {
   NodeSlots slots;
+  // It entered the sampler as indicators, so its latent slots can only be utilities.
+  bool as_indicators = false;
   // The better guess.
   bool observed = false;
   // Whether tests must allow for the other reading too.
@@ -19,7 +21,8 @@ struct CopulaNode {
   // For the observed reading over the latent one, as twice a log likelihood ratio.
   double evidence = 0;
 
-  bool has_two_readings() const { return slots.latent.begin != slots.observed.begin; }
+  bool has_latent_values() const { return slots.latent.begin != slots.observed.begin; }
+  bool has_two_readings() const { return has_latent_values() && !as_indicators; }
   Span reading(bool as_observed) const { return as_observed ? slots.observed : slots.latent; }
   Span reading() const { return reading(observed); }
 };

@@ -4,11 +4,14 @@
 // its neighbours, so the evidence is counted over the pairs of its neighbours in a quick graph.
 #pragma once
 
+#include <vector>
+
 #include "core/copula/model.h"
 
 namespace causalmine {
 
-// Also keeps the order of the last quick graph.
-void choose_readings(CopulaModel& model, const Context& context);
+// Returns the latent nodes that the data would rather read as observed. Sets the evidence of all
+// latent nodes and whether they are undecided, and keeps the order of the last quick graph.
+std::vector<int> weigh_readings(CopulaModel& model, const Context& context);
 
 }  // namespace causalmine

@@ -78,14 +78,15 @@ bool has_converged(const DrawSummary& summary, const SamplerOptions& options) {
 
 Posterior sample_posterior(const Context& context, const Design& design,
                            const SamplerOptions& options) {
-  const bool exact = design.sampled() == 0;
+  const bool exact = !design.needs_chain();
   Posterior posterior;
+  posterior.exact = exact;
   Schedule schedule;
   schedule.warmup = exact ? 0 : options.warmup;
   schedule.draws = options.draws;
   schedule.draws_per_imputation = exact ? options.draws + 1 : draws_per_imputation(design, options);
   for (std::size_t node = 0; node < design.margins.size(); ++node) {
-    if (design.margins[node].kind == MarginKind::unordered) continue;
+    if (design.margins[node].as_indicators) continue;
     posterior.ranked_nodes.push_back(node);
     schedule.columns.push_back(design.slots[node].latent.begin + 1);
   }
@@ -106,7 +107,7 @@ Posterior sample_posterior(const Context& context, const Design& design,
       run_chain(context, *chains[index], schedule, {posterior.draws[index], imputations[index]});
     });
     posterior.summary = summarise_draws(context, posterior.draws);
-    posterior.converged = exact || has_converged(posterior.summary, options);
+    posterior.converged = design.sampled() == 0 || has_converged(posterior.summary, options);
     schedule.warmup = 0;
     schedule.done = posterior.sweeps;
     schedule.thinning *= 2;

@@ -29,6 +29,8 @@ struct Posterior {
   // Per chain, after the warm-up.
   std::size_t sweeps = 0;
   bool converged = false;
+  // No chain was needed.
+  bool exact = false;
 };
 
 // Each time the chains fail the check of convergence, their length and thinning double.

@@ -16,7 +16,10 @@ struct Combinations {
   bool add_to_sums = false;
 };
 
-// Count is 1 or 4. Four outputs share their loads, which doubles the speed of each.
+// Outputs that share their loads are each twice as fast.
+constexpr std::size_t kMostCombinations = 4;
+
+// Count is 1 or kMostCombinations.
 template <std::size_t Count>
 void combine_columns(Simd simd, const ColumnPointers<float>& x, const Combinations& job);
 
