@@ -14,6 +14,10 @@ namespace {
 // Keeps the correlations positive definite through rounding and exact dependence.
 constexpr double kShrinkage = 1 - Imputations::kLeastVariance;
 
+constexpr double kSpuriousLevel = 1e-3;
+// A spurious gain is larger given fewer parents than it was measured with.
+constexpr double kSpuriousMargin = 4;
+
 // The chi-square on `degrees` that is as rare as `penalty` is on one. A penalty per parameter
 // would hide the edges of variables with many levels.
 double equally_rare(double penalty, double degrees) {
@@ -46,11 +50,11 @@ double pair_penalty(const ScoredPair& pair, Associator& associator) {
   const double inflation = scored->inflation;
   const double penalty = pair.plain * std::max(inflation / std::max(pair.multiple, 1.0), std::sqrt(inflation));
   if (!pair.a.as_indicators || !pair.b.as_indicators || pair.given.empty()) return penalty;
-  // What two sets of indicators gain only from the curve of a shared cause does not count.
+  // Two sets of indicators also gain from the curve of a shared cause, which the test sees through.
   const auto [x, y] = tested_slots(pair.a, pair.b, true);
   const std::optional<Association> tested = associator.measure(x, y, pair.given);
-  const bool real = !tested || tested->statistic > pair.plain;
-  return real ? penalty : penalty + std::max(0.0, scored->statistic - tested->statistic) * inflation;
+  const bool spurious = tested && chi_square_tail(tested->statistic, tested->degrees) > kSpuriousLevel;
+  return spurious ? penalty + kSpuriousMargin * scored->statistic * inflation : penalty;
 }
 
 }  // namespace
