@@ -44,7 +44,8 @@
 #' @param draws A whole number of at least 4, the draws that each chain keeps however long it runs.
 #'   The default, `NULL`, is 250, or fewer where those would take more than 400 MB.
 #' @param max_sweeps A whole number, the most sweeps per chain after the warm-up. The default,
-#'   `NULL`, is 8,000 if `draws` is `NULL` too, and otherwise `draws`.
+#'   `NULL`, is `draws` if that is given. Otherwise it is 8,000, falling to 1,000 as the data
+#'   grow from 125,000 to a million cells.
 #' @inheritParams shared-arguments
 #' @param ... Must be empty.
 #' @return A list of class `copula_fit`. Its matrices have a row and a column for each column of
@@ -72,7 +73,7 @@ copula_fit <- function(data, chains = 4, warmup = 150, draws = NULL, max_sweeps 
                        threads = getOption("causalmine.threads", 2L), ...) {
   check_dots_empty(...)
   frame <- frame_of_rows(data)
-  run <- plan_run(names(frame), chains, warmup, draws, max_sweeps)
+  run <- plan_run(frame, chains, warmup, draws, max_sweeps)
   columns <- drop_empty_rows(reject_identifiers(read_columns(frame, threads)))
   variables <- screen_columns(columns, threads)
   kept <- which(is.na(variables$left_out))
@@ -91,11 +92,13 @@ copula_fit <- function(data, chains = 4, warmup = 150, draws = NULL, max_sweeps 
   fit
 }
 
-plan_run <- function(names, chains, warmup, draws, max_sweeps) {
+plan_run <- function(frame, chains, warmup, draws, max_sweeps) {
+  names <- names(frame)
   chains <- check_count(chains, max = 64L)
   cells <- chains * length(names)^2
   if (is.null(max_sweeps)) {
-    max_sweeps <- if (is.null(draws)) 8000L else 0L
+    affordable <- max(1000, min(8000, 1e9 %/% (nrow(frame) * length(names))))
+    max_sweeps <- if (is.null(draws)) affordable else 0L
   }
   draws <- if (is.null(draws)) max(4L, min(250L, 5e7 %/% cells)) else draws
   draws <- check_count(draws, min = 4L)

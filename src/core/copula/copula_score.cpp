@@ -32,30 +32,62 @@ double equally_rare(double penalty, double degrees) {
   return low;
 }
 
-struct ScoredPair {
-  const CopulaNode& a;
-  const CopulaNode& b;
-  const std::vector<Span>& given;
-  // The penalty if no value were latent, and its multiple of BIC's.
-  double plain;
-  double multiple;
-};
+// Scratch space for one thread.
+class PairPenalties {
+ public:
+  PairPenalties(const CopulaModel& model, const OrderedDag& dag, double multiple, Simd simd)
+      : model_(&model), dag_(&dag), multiple_(multiple), associator_(model.table, simd) {}
 
-double pair_penalty(const ScoredPair& pair, Associator& associator) {
-  const std::optional<Association> scored = associator.measure(pair.a.reading(), pair.b.reading(), pair.given);
-  if (!scored) return pair.plain;
-  // Chance gains grow in proportion to the inflation, so BIC's own penalty must. The further margin
-  // guards against the search's many tries; growing it as fast would trade weak true edges between
-  // discrete variables for cheap false ones between continuous variables.
-  const double inflation = scored->inflation;
-  const double penalty = pair.plain * std::max(inflation / std::max(pair.multiple, 1.0), std::sqrt(inflation));
-  if (!pair.a.as_indicators || !pair.b.as_indicators || pair.given.empty()) return penalty;
+  // `plain` is the penalty if no value were latent.
+  double of(int a, int b, double plain) {
+    const CopulaNode& x = model_->nodes[a];
+    const CopulaNode& y = model_->nodes[b];
+    given_.clear();
+    if (!dag_->parents.empty()) {
+      for (const int parent : dag_->parents[a]) give(parent, b);
+      for (const int parent : dag_->parents[b]) give(parent, a);
+    }
+    const std::optional<Association> scored = associator_.measure(x.reading(), y.reading(), given_);
+    if (!scored) return plain;
+    // Chance gains grow in proportion to the inflation, so BIC's own penalty must. The further
+    // margin guards against the search's many tries; growing it as fast would trade weak true edges
+    // between discrete variables for cheap false ones between continuous variables.
+    const double inflation = scored->inflation;
+    const double penalty = plain * std::max(inflation / std::max(multiple_, 1.0), std::sqrt(inflation));
+    if (!x.as_indicators || !y.as_indicators || dag_->parents.empty()) return penalty;
+
+    // A false edge makes a triangle, in which the shared cause can as well be put last.
+    double spurious = spurious_gain(x, y);
+    const std::size_t parents = given_.size();
+    for (const int node : dag_->order) {
+      if (dag_->has_arc(a, node) && dag_->has_arc(b, node)) give(node, a);
+    }
+    if (given_.size() > parents) spurious = std::max(spurious, spurious_gain(x, y));
+    return penalty + kSpuriousMargin * spurious;
+  }
+
+ private:
+  void give(int node, int unless) {
+    const Span slots = model_->nodes[node].reading();
+    const auto same = [&](Span other) { return other.begin == slots.begin; };
+    if (node != unless && std::none_of(given_.begin(), given_.end(), same)) given_.push_back(slots);
+  }
+
   // Two sets of indicators also gain from the curve of a shared cause, which the test sees through.
-  const auto [x, y] = tested_slots(pair.a, pair.b, true);
-  const std::optional<Association> tested = associator.measure(x, y, pair.given);
-  const bool spurious = tested && chi_square_tail(tested->statistic, tested->degrees) > kSpuriousLevel;
-  return spurious ? penalty + kSpuriousMargin * scored->statistic * inflation : penalty;
-}
+  double spurious_gain(const CopulaNode& x, const CopulaNode& y) {
+    const auto [x_slots, y_slots] = tested_slots(x, y, !given_.empty());
+    const std::optional<Association> tested = associator_.measure(x_slots, y_slots, given_);
+    if (!tested || chi_square_tail(tested->statistic, tested->degrees) < kSpuriousLevel) return 0;
+    const std::optional<Association> scored = associator_.measure(x.reading(), y.reading(), given_);
+    return scored ? scored->statistic * scored->inflation : 0;
+  }
+
+  const CopulaModel* model_;
+  const OrderedDag* dag_;
+  double multiple_;
+  Associator associator_;
+  std::vector<Span> given_;
+};
 
 }  // namespace
 
@@ -95,25 +127,13 @@ ScoreModel copula_score(const CopulaModel& model, double multiple, const Ordered
   }
   const std::size_t nodes = model.nodes.size();
   score.penalties.assign(nodes * nodes, by_degrees.back());
-  std::vector<Associator> associators(context.threads(), {model.table, context.simd()});
+  std::vector<PairPenalties> penalties(context.threads(), {model, dag, multiple, context.simd()});
   context.parallel_for(nodes, [&](std::size_t a, int slot) {
-    std::vector<Span> given;
     for (std::size_t b = 0; b < a; ++b) {
       context.checkpoint();
-      given.clear();
-      const auto add = [&](std::size_t parent) {
-        const Span slots = model.nodes[parent].reading();
-        const auto same = [&](Span other) { return other.begin == slots.begin; };
-        if (parent != a && parent != b && std::none_of(given.begin(), given.end(), same))
-          given.push_back(slots);
-      };
-      if (!dag.parents.empty()) {
-        std::for_each(dag.parents[a].begin(), dag.parents[a].end(), add);
-        std::for_each(dag.parents[b].begin(), dag.parents[b].end(), add);
-      }
       const double plain = by_degrees[score.blocks[a].size() * score.blocks[b].size()];
       score.penalties[a * nodes + b] = score.penalties[b * nodes + a] =
-          model.table.count == 1 ? plain : pair_penalty({model.nodes[a], model.nodes[b], given, plain, multiple}, associators[slot]);
+          model.table.count == 1 ? plain : penalties[slot].of(static_cast<int>(a), static_cast<int>(b), plain);
     }
   });
   return score;

@@ -18,14 +18,12 @@ constexpr double kMostPairEvidence = 12;
 // The pairs among this many neighbours are evidence enough.
 constexpr std::size_t kMostNeighbours = 12;
 
-bool holds(const Nodes& nodes, int node) { return std::find(nodes.begin(), nodes.end(), node) != nodes.end(); }
-
 // The pairs of a node's neighbours, colliders too, since the wrong reading can make one.
 std::vector<Arc> flanking_pairs(const OrderedDag& dag, int node) {
   Nodes neighbours;
   std::vector<Arc> pairs;
   for (const int other : dag.order) {
-    if (!holds(dag.parents[node], other) && !holds(dag.parents[other], node)) continue;
+    if (!dag.has_arc(other, node) && !dag.has_arc(node, other)) continue;
     for (const int earlier : neighbours) pairs.push_back({earlier, other});
     neighbours.push_back(other);
     if (neighbours.size() == kMostNeighbours) break;

@@ -170,6 +170,10 @@ class Climber {
 
 }  // namespace
 
+bool OrderedDag::has_arc(int from, int to) const {
+  return std::find(parents[to].begin(), parents[to].end(), from) != parents[to].end();
+}
+
 std::vector<Arc> OrderedDag::arcs() const {
   std::vector<Arc> all;
   for (int child = 0; child < static_cast<int>(parents.size()); ++child) {

@@ -21,6 +21,7 @@ struct OrderedDag {
   std::vector<Nodes> parents;
   double score = 0;
 
+  bool has_arc(int from, int to) const;
   std::vector<Arc> arcs() const;
 };
 
