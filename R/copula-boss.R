@@ -44,8 +44,8 @@ copula_boss <- function(x, penalty = 2.5, restarts = NULL, frequencies = FALSE, 
   options <- list(penalty = penalty, restarts = restarts)
   method <- list(name = "Copula BOSS", settings = options, description = paste0(
     "The graph was estimated by best order score search (Andrews et al. 2023) with ",
-    count_of(restarts, "restart"), ". The score was BIC with ", format(penalty), " times the usual ",
-    "penalty, scaled for each pair by the information lost to ties and missing values."
+    count_of(restarts, "restart"), ". The score was BIC with ", format(penalty), " times the ",
+    "usual penalty, scaled for each pair by the information lost to ties and missing values."
   ))
   search_copula(copula_boss_cpp, problem, options, with_fit(method, problem$fit), votes)
 }

@@ -11,7 +11,7 @@
 #' | ordinal | up to 20 ordered values, seen twice each on average | cuts a latent normal |
 #' | tied | more values, but one fills 5% of the rows and at least 5 | cuts around the ties |
 #' | continuous | any other numbers or dates | uses their normal scores |
-#' | unordered | a factor or text with three values or more | one indicator per further level |
+#' | unordered | a factor or text with three values or more | indicators, and a multinomial probit |
 #'
 #' Unordered levels with fewer than 5 rows, or past the 49 most common, are pooled; a pool with
 #' fewer than 5 rows joins the most common level. An unordered column has no latent scale, so its
@@ -21,8 +21,10 @@
 #'
 #' A binary or ordinal column can act on others through its latent scale, as a symptom score does,
 #' or through its category, as sex or a treatment does. The fit weighs both readings by whether they
-#' separate the column's neighbours, and reports the verdict as `acts_by`. It is `"either"` where
-#' the data do not tell, and tests then allow for both.
+#' separate the column's neighbours, and reports the verdict as `acts_by`. It is `"scale"` until the
+#' data speak against that, and `"either"` where tests allow for both. For a verdict of
+#' `"category"` the sampler runs again, with the column as indicators, to serve the tests and
+#' searches; `cor` and `draws` always describe the plain copula.
 #'
 #' @section Prior and convergence:
 #' The covariance has an inverse Wishart prior with one more degree of freedom than columns, under
@@ -31,8 +33,8 @@
 #'
 #' The chains count as converged when every correlation has a split R-hat of at most 1.05 and at
 #' least 100 effective draws (with fewer than 250 `draws` or 1,000 in all, `1 + 12 / draws` and a
-#' tenth of all draws). Until then, or until `max_sweeps`, their length and thinning double. Complete
-#' data with only continuous and unordered columns need no Markov chain: the draws are independent.
+#' tenth of all draws). Until then, or until `max_sweeps`, their length and thinning double.
+#' Complete continuous data need no Markov chain: the draws are independent.
 #'
 #' @section Limits:
 #' At most 5,000 columns, counting each further unordered level as one, and 2 GB of draws. With

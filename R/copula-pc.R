@@ -36,10 +36,11 @@ copula_pc <- function(x, alpha = 0.01, test = c("calibrated", "effective_n"),
   options <- check_pc_options(alpha, colliders, max_conditioning)
   test <- check_choice(test, copula_tests)
   problem <- copula_problem(x, tiers, forbidden, required, threads, ...)
-  method <- describe_copula_pc("Copula PC", problem$fit, test)
+  fit <- problem$fit
+  method <- describe_copula_pc("Copula PC", fit, test)
   if (test == "effective_n") {
-    model <- published_model(problem$fit)
-    return(search_gaussian(model, options, problem$fit$variables, problem$knowledge, method, threads))
+    model <- published_model(fit)
+    return(search_gaussian(model, options, fit$variables, problem$knowledge, method, threads))
   }
   search_copula(copula_pc_cpp, problem, options, with_pc_options(method, options))
 }

@@ -21,9 +21,10 @@ check_votes <- function(runs, threshold) {
 # `search` is one of the bindings in src/bind_copula_search.cpp.
 search_copula <- function(search, problem, options, method, votes = NULL) {
   variables <- problem$fit$variables
+  no_votes <- list(draws = 0L, threshold = 0, key = 0)
   request <- list(
     knowledge = knowledge_for(problem$knowledge, searched_names(variables)),
-    votes = if (is.null(votes)) list(draws = 0L, threshold = 0, key = 0) else c(votes, key = draw_key())
+    votes = if (is.null(votes)) no_votes else c(votes, key = draw_key())
   )
   result <- search(problem$model, options, request, runtime_options(problem$threads))
   new_causal_graph(result, variables, problem$knowledge, with_votes(method, votes))

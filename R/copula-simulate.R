@@ -59,7 +59,9 @@ simulate_copula <- function(n, p, degree = 2, binary = 0.25, ordinal = 0.25, uno
 }
 
 draw_kinds <- function(p, binary, ordinal, unordered) {
-  shares <- c(check_number(binary, 0, 1), check_number(ordinal, 0, 1), check_number(unordered, 0, 1))
+  shares <- c(
+    check_number(binary, 0, 1), check_number(ordinal, 0, 1), check_number(unordered, 0, 1)
+  )
   if (sum(shares) > 1 + 1e-9) {
     abort("bad_argument", "`binary`, `ordinal` and `unordered` must sum to at most 1.")
   }
@@ -107,7 +109,8 @@ draw_columns <- function(n, edges, kinds, by_category) {
       ordinal = ordered(cut_latent(latent, cumsum(proportions(stats::runif(5L, 0.2, 1)))[-5L])),
       unordered = choose_level(inputs)
     )
-    causes[[node]] <- as_cause(if (by_category[node]) columns[[node]] else latent, stats::sd(latent))
+    acting <- if (by_category[node]) columns[[node]] else latent
+    causes[[node]] <- as_cause(acting, stats::sd(latent))
   }
   columns
 }
@@ -119,7 +122,8 @@ cut_latent <- function(latent, shares) {
 # A multinomial probit: the level with the highest utility is taken.
 choose_level <- function(inputs) {
   count <- sample(3:5, 1L)
-  slopes <- vapply(seq_len(ncol(inputs)), function(i) scaled_to(stats::rnorm(count), 1), numeric(count))
+  draw_slopes <- function(input) scaled_to(stats::rnorm(count), 1)
+  slopes <- vapply(seq_len(ncol(inputs)), draw_slopes, numeric(count))
   utility <- inputs %*% t(slopes) + stats::rnorm(nrow(inputs) * count)
   factor(letters[max.col(utility, ties.method = "first")])
 }

@@ -6,7 +6,9 @@
 #' The statistic is Fisher's z of the latent partial correlation, pooled over the data sets that the
 #' sampler completed. Its variance is that of complete data plus its variance between those data
 #' sets (Rubin's rules), so each pair is judged by its own information. Where a variable enters as a
-#' block of categories, the statistic is Wilks' lambda, scaled in the same way.
+#' block of categories, the statistic is Wilks' lambda, scaled in the same way. Between two such
+#' blocks, one is replaced by the latent utilities of a multinomial probit, if it has at most 8
+#' levels, so that a shared cause does not make them seem dependent.
 #'
 #' A discrete variable in `S` is taken as its latent scale or as its category, as [copula_fit()]
 #' found. Where that is undecided, the hypothesis is independence under either reading.
@@ -26,8 +28,9 @@
 #' @export
 copula_ci_test <- function(x, y, S, suffStat) { # nolint: object_name_linter. pcalg's names.
   variables <- check_fit(suffStat)$variables
-  pair <- c(column_positions(x, variables$name, "x", 1L), column_positions(y, variables$name, "y", 1L))
-  given <- unique(column_positions(S, variables$name, "S", length(S)))
+  names <- variables$name
+  pair <- c(column_positions(x, names, "x", 1L), column_positions(y, names, "y", 1L))
+  given <- unique(column_positions(S, names, "S", length(S)))
   if (anyDuplicated(c(pair, given)) > 0L) {
     abort("bad_argument", "`x`, `y` and `S` must name different columns.")
   }

@@ -25,7 +25,8 @@ copula_fit(
 The default, \code{NULL}, is 250, or fewer where those would take more than 400 MB.}
 
 \item{max_sweeps}{A whole number, the most sweeps per chain after the warm-up. The default,
-\code{NULL}, is 8,000 if \code{draws} is \code{NULL} too, and otherwise \code{draws}.}
+\code{NULL}, is \code{draws} if that is given. Otherwise it is 8,000, falling to 1,000 as the data
+grow from 125,000 to a million cells.}
 
 \item{threads}{A whole number, the most threads to use. It does not change the result.}
 

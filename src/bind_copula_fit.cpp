@@ -43,28 +43,33 @@ class Unpacker {
   double absent_ = NA_REAL;
 };
 
-template <class Items, class Field>
-auto map_items(const Items& items, const Field& field) {
-  std::vector<std::decay_t<decltype(field(items[0]))>> values(items.size());
-  std::transform(items.begin(), items.end(), values.begin(), field);
-  return values;
-}
-
 Rcpp::List wrap_nodes(const CopulaFit& fit) {
   using Rcpp::Named;
-  const auto column = [&](int ColumnReport::*field) { return map_items(fit.columns, std::mem_fn(field)); };
-  const auto flag = [&](bool CopulaNode::*field) { return map_items(fit.model.nodes, std::mem_fn(field)); };
+  const auto column = [&](int ColumnReport::*field) {
+    return map_fields(fit.columns, std::mem_fn(field));
+  };
+  const auto flag = [&](bool CopulaNode::*field) {
+    return map_fields(fit.model.nodes, std::mem_fn(field));
+  };
   const auto slot = [&](Span NodeSlots::*reading, std::size_t Span::*end) {
-    return map_items(fit.model.nodes, [&](const CopulaNode& node) { return static_cast<int>(node.slots.*reading.*end); });
+    return map_fields(fit.model.nodes, [&](const CopulaNode& node) {
+      return static_cast<int>(node.slots.*reading.*end);
+    });
   };
   return Rcpp::List::create(
-      Named("kind") = map_items(fit.columns, [](const ColumnReport& report) { return static_cast<int>(report.kind) + 1; }),
-      Named("levels") = column(&ColumnReport::levels), Named("pooled") = column(&ColumnReport::pooled_levels),
-      Named("latent_begin") = slot(&NodeSlots::latent, &Span::begin), Named("latent_end") = slot(&NodeSlots::latent, &Span::end),
-      Named("observed_begin") = slot(&NodeSlots::observed, &Span::begin), Named("observed_end") = slot(&NodeSlots::observed, &Span::end),
-      Named("as_indicators") = flag(&CopulaNode::as_indicators), Named("observed") = flag(&CopulaNode::observed),
+      Named("kind") =
+          map_fields(fit.columns,
+                     [](const ColumnReport& report) { return static_cast<int>(report.kind) + 1; }),
+      Named("levels") = column(&ColumnReport::levels),
+      Named("pooled") = column(&ColumnReport::pooled_levels),
+      Named("latent_begin") = slot(&NodeSlots::latent, &Span::begin),
+      Named("latent_end") = slot(&NodeSlots::latent, &Span::end),
+      Named("observed_begin") = slot(&NodeSlots::observed, &Span::begin),
+      Named("observed_end") = slot(&NodeSlots::observed, &Span::end),
+      Named("as_indicators") = flag(&CopulaNode::as_indicators),
+      Named("observed") = flag(&CopulaNode::observed),
       Named("undecided") = flag(&CopulaNode::undecided),
-      Named("evidence") = map_items(fit.model.nodes, std::mem_fn(&CopulaNode::evidence)));
+      Named("evidence") = map_fields(fit.model.nodes, std::mem_fn(&CopulaNode::evidence)));
 }
 
 }  // namespace
@@ -94,16 +99,16 @@ Rcpp::List copula_fit_cpp(const Rcpp::List& columns, const Rcpp::List& run,
   const Imputations& view = fit.model.table;
   const Rcpp::List table = Rcpp::List::create(
       Named("mean") = fit.imputations.mean, Named("deviations") = fit.imputations.deviations,
-      Named("slots") = static_cast<int>(view.slots), Named("count") = static_cast<int>(view.count), Named("rows") = view.rows);
+      Named("slots") = static_cast<int>(view.slots), Named("count") = static_cast<int>(view.count),
+      Named("rows") = view.rows);
   fit.imputations = {};
 
   const Posterior& posterior = fit.posterior;
   const Unpacker unpacker(
-      map_items(posterior.ranked_nodes, [&](std::size_t node) { return places[node]; }),
+      map_fields(posterior.ranked_nodes, [&](std::size_t node) { return places[node]; }),
       Rcpp::as<int>(columns["count"]));
-  const auto length = static_cast<R_xlen_t>(unpacker.cells() * options.chains * options.draws);
   const Rcpp::NumericVector draws =
-      Rcpp::unwindProtect([&] { return Rf_allocVector(REALSXP, length); });
+      allocate_vector(REALSXP, unpacker.cells() * options.chains * options.draws);
   double* cells = REAL(draws);
   run_job(runtime, [&](const Context& context) {
     context.parallel_for(options.chains * options.draws, [&](std::size_t draw, int /*slot*/) {
@@ -122,6 +127,5 @@ Rcpp::List copula_fit_cpp(const Rcpp::List& columns, const Rcpp::List& run,
       Named("effective_draws") = unpacker.wrap(summary.effective_draws, NA_REAL),
       Named("draws") = draws, Named("sweeps") = static_cast<int>(posterior.sweeps),
       Named("converged") = posterior.converged, Named("exact") = posterior.exact,
-      Named("nodes") = wrap_nodes(fit), Named("order") = fit.model.order,
-      Named("table") = table);
+      Named("nodes") = wrap_nodes(fit), Named("order") = fit.model.order, Named("table") = table);
 }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <vector>
 
 #include "bind_graph.h"
@@ -38,11 +39,21 @@ CopulaModel view_model(const Rcpp::List& stored) {
                     : Span{};
     };
     model.nodes.push_back({{span(ends[0], ends[1]), span(ends[2], ends[3])},
-                           as_indicators.at(k) != 0, observed.at(k) != 0,
+                           as_indicators.at(k) != 0,
+                           observed.at(k) != 0,
                            undecided.at(k) != 0,
                            evidence[k]});
   }
-  if (!intact) Rcpp::stop("The fit has been altered. Make it again with copula_fit().");
+  const auto is_node = [&](int node) {
+    return node >= 0 && node < static_cast<int>(evidence.size());
+  };
+  Nodes distinct = model.order;
+  sort_uniquely(distinct);
+  intact = intact && std::all_of(distinct.begin(), distinct.end(), is_node) &&
+           (model.order.empty() ||
+            (distinct.size() == evidence.size() && model.order.size() == evidence.size()));
+  if (!intact)
+    abort_in_r("bad_argument", "The fit has been altered. Make it again with copula_fit().");
   return model;
 }
 

@@ -5,7 +5,8 @@ collider_data <- function(n) {
   a <- rnorm(n)
   b <- rnorm(n)
   c <- 0.7 * a + 0.7 * b + rnorm(n)
-  data.frame(a = a > 0.3, b = ordered(cut_normal(b, 1:3 / 4)), c = exp(c), d = pmax(c + rnorm(n), 0))
+  d <- c + rnorm(n)
+  data.frame(a = a > 0.3, b = ordered(cut_normal(b, 1:3 / 4)), c = exp(c), d = pmax(d, 0))
 }
 
 test_that("every search finds a collider and what follows from it, in incomplete mixed data", {
@@ -37,6 +38,16 @@ test_that("every search finds the graph under both kinds of discrete cause in on
   expect_identical(fit$variables$acts_by[1:3], c("category", "category", "scale"))
   truth <- c("frail v", "frail w", "frail x", "sex u", "sex v", "sex w", "site x", "site y")
   for (search in copula_searches) expect_identical(adjacencies(search(fit)), truth)
+})
+
+test_that("two factors with a common cause are not joined", {
+  set.seed(14)
+  cause <- rnorm(3000)
+  slopes <- c(-2, 0, 2)
+  fit <- quick_fit(data.frame(cause, f = draw_level(cause, slopes), g = draw_level(cause, slopes)))
+  for (search in copula_searches) {
+    expect_identical(adjacencies(search(fit)), c("cause f", "cause g"))
+  }
 })
 
 test_that("the published test is exactly PC on the posterior mean and the effective n", {
@@ -87,7 +98,9 @@ test_that("the order search reaches the best BIC of all orders", {
       300 * log(solve(cor[family, family])[1, 1]) - 2.5 * log(300) * length(parents)
     }
     subsets <- lapply(0:31, function(bits) which(bitwAnd(bits, 2^(0:4)) > 0))
-    scores <- sapply(1:5, function(v) vapply(subsets, function(s) if (v %in% s) -Inf else local(v, s), 0))
+    scores <- sapply(1:5, function(v) {
+      vapply(subsets, function(s) if (v %in% s) -Inf else local(v, s), 0)
+    })
     best <- max(apply(orders, 1, function(order) {
       earlier <- cumsum(c(0, 2^(order[-5] - 1)))
       sum(mapply(function(v, bits) max(scores[bitwAnd(0:31, bits) == 0:31, v]), order, earlier))
@@ -116,7 +129,7 @@ test_that("every search obeys random knowledge and has no directed cycle", {
     order <- sample(names(data))
     pairs <- as.data.frame(t(combn(order, 2)))[sample(21, 7), ]
     required <- data.frame(from = pairs$V1[1:2], to = pairs$V2[1:2])
-    forbidden <- data.frame(from = c(pairs$V1[3:5], pairs$V2[5:7]), to = c(pairs$V2[3:5], pairs$V1[5:7]))
+    forbidden <- with(pairs, data.frame(from = c(V1[3:5], V2[5:7]), to = c(V2[3:5], V1[5:7])))
     tiers <- list(order[1:2], order[4:5], order[7])
     tier <- setNames(c(1, 1, NA, 2, 2, NA, 3), order)
     voted <- function(...) copula_boss(..., frequencies = TRUE, runs = 5)
@@ -127,7 +140,8 @@ test_that("every search obeys random knowledge and has no directed cycle", {
       expect_false(any(paste(forbidden$from, forbidden$to) %in% paste(arcs[, 1], arcs[, 2])))
       expect_false(any(tier[arcs[, 1]] > tier[arcs[, 2]], na.rm = TRUE))
       edges <- edge_table(graph)
-      expect_true(igraph::is_dag(igraph::graph_from_data_frame(edges[edges$type == "directed", 1:2])))
+      directed <- edges[edges$type == "directed", 1:2]
+      expect_true(igraph::is_dag(igraph::graph_from_data_frame(directed)))
     }
   }
 })

@@ -44,10 +44,34 @@ test_that("the level holds whether a category or its latent scale is the cause",
   }
 })
 
+test_that("the level holds between discrete effects of a category", {
+  set.seed(9)
+  p_values <- replicate(20, {
+    treated <- runif(1500) < 0.2
+    effects <- as.data.frame(replicate(4, 1.5 * treated + rnorm(1500) > 1))
+    fit <- quick_fit(cbind(effects, treated))
+    combn(4, 2, function(pair) copula_ci_test(pair[1], pair[2], 5, fit))
+  })
+  expect_lt(mean(p_values < 0.05), 0.13)
+})
+
+test_that("the level holds between factors with a strong common cause", {
+  set.seed(10)
+  p_values <- replicate(25, {
+    cause <- rnorm(1000)
+    factors <- as.data.frame(replicate(3, draw_level(cause, c(-2, 0, 2))))
+    fit <- quick_fit(cbind(factors, cause))
+    combn(3, 2, function(pair) copula_ci_test(pair[1], pair[2], 4, fit))
+  })
+  expect_lt(mean(p_values < 0.05), 0.15)
+  expect_gt(mean(p_values < 0.5), 0.25)
+})
+
 test_that("an effect that is not monotone in any coding is found, whatever the level order", {
   set.seed(5)
   job <- sample(c("a", "b", "c", "d"), 600, TRUE)
-  data <- data.frame(job, y = c(a = 1, b = -1, c = -1, d = 1)[job] * 0.3 + rnorm(600), z = rnorm(600) > 0)
+  effect <- c(a = 0.3, b = -0.3, c = -0.3, d = 0.3)[job]
+  data <- data.frame(job, y = effect + rnorm(600), z = rnorm(600) > 0)
   p_of <- function(data) withr::with_seed(1, copula_ci_test("job", "y", "z", quick_fit(data)))
   expect_lt(p_of(data), 1e-6)
   expect_identical(p_of(transform(data, job = factor(job, c("c", "a", "d", "b")))), p_of(data))
@@ -68,7 +92,7 @@ test_that("left-out columns and tests that cannot be made have stated answers", 
   fit <- suppressMessages(suppressWarnings(quick_fit(data)))
   expect_identical(copula_ci_test("a", "one", NULL, fit), 1)
   expect_identical(copula_ci_test(1, 2, c("one", "copy"), fit), copula_ci_test(1, 2, "c", fit))
-  tiny <- quick_fit(data.frame(a = 1:5, b = c(2, 1, 4, 5, 3), c = c(5, 1, 2, 4, 3), d = c(3, 5, 1, 4, 2)))
+  tiny <- quick_fit(cbind(1:5, c(2, 1, 4, 5, 3), c(5, 1, 2, 4, 3), c(3, 5, 1, 4, 2)))
   expect_identical(copula_ci_test(1, 2, 3:4, tiny), 0)
   expect_error(copula_ci_test(1, 9, NULL, fit), "`y`")
   expect_error(copula_ci_test(1, 2, 2, fit), "different columns")

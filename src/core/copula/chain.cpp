@@ -23,7 +23,8 @@ constexpr std::size_t kMostTasks = 16;
 template <class Add>
 void Chain::sum_over_blocks(std::vector<double>& total, const Add& add) const {
   const std::vector<RowBlock>& blocks = design_->blocks;
-  const std::size_t work = design_->rows * design_->width() * (design_->sampled() + design_->utility_count);
+  const std::size_t work =
+      design_->rows * design_->width() * (design_->sampled() + design_->utility_count);
   const std::size_t tasks =
       std::clamp<std::size_t>(work / kLeastTaskWork, 1, std::min(kMostTasks, blocks.size()));
   std::vector<std::vector<double>> parts(tasks - 1,
@@ -44,7 +45,8 @@ Chain::Chain(const Context& context, const Design& design, std::uint64_t key)
       design_(&design),
       key_(key),
       stream_(key, {}),
-      covariance_(design, context.simd()), utilities_(design, context.simd()) {
+      covariance_(design, context.simd()),
+      utilities_(design, context.simd()) {
   sampled_.reserve(design.sampled());
   for (std::size_t column = 0; column < design.width(); ++column) {
     context.checkpoint();
@@ -59,11 +61,13 @@ Chain::Chain(const Context& context, const Design& design, std::uint64_t key)
                1);
 }
 
-void Chain::sweep() {
+void Chain::sweep(bool with_utilities) {
   const bool plain = ++sweeps_ <= kPlainSweeps;
   covariance_.redraw(products_, plain ? 0 : kRelaxation, stream_);
   if (!design_->needs_chain()) return;
-  utilities_.redraw_weights(covariance_, products_, plain ? 0 : kRelaxation, stream_);
+  if (with_utilities_)
+    utilities_.redraw_weights(covariance_, products_, plain ? 0 : kRelaxation, stream_);
+  with_utilities_ = with_utilities && design_->utility_count > 0;
   keep_standardised();
   const Conditionals& conditionals = covariance_.update_conditionals();
   redraw_margins(conditionals);
@@ -91,9 +95,11 @@ void Chain::redraw_margins(const Conditionals& conditionals) {
        index += kSweepsPerMarginDraw) {
     if (!sampled_[index].has_shape()) continue;
     context_.checkpoint();
-    combine_columns<1>(
-        context_.simd(), columns_,
-        {&conditionals.weights[index * columns_.size()], {0, width}, {0, means_.size()}, means_.data()});
+    combine_columns<1>(context_.simd(), columns_,
+                       {&conditionals.weights[index * columns_.size()],
+                        {0, width},
+                        {0, means_.size()},
+                        means_.data()});
     sampled_[index].redraw_knots({means_.data(), conditionals.sd[index]}, stream_);
   }
 }
@@ -103,7 +109,8 @@ void Chain::redraw_cells(const Conditionals& conditionals, float jitter) {
   sum_over_blocks(products_, [&](const RowBlock& block, double* products) {
     redraw_block(block, conditionals, jitter);
     add_cross_products(context_.simd(), columns_, block.rows,
-                       {block.first_sampled, columns_.size()}, products);
+                       {block.first_sampled, with_utilities_ ? columns_.size() : design_->width()},
+                       products);
   });
 }
 
@@ -118,16 +125,17 @@ void Chain::redraw_block(const RowBlock& block, const Conditionals& conditionals
     const float* weights = &conditionals.weights[(first - design_->first_gapped) * columns_.size()];
     combine_columns<kMostCombinations>(simd, columns_, {weights, {0, first}, block.rows, means});
     combine_columns<kMostCombinations>(simd, columns_,
-                                    {weights, {group.end, width}, block.rows, means, true});
+                                       {weights, {group.end, width}, block.rows, means, true});
     for (std::size_t member = 0; member < group.size(); ++member) {
       const std::size_t index = first + member - design_->first_gapped;
       float* mean = means + member * block.rows.size();
-      combine_columns<1>(simd, columns_, {weights + member * columns_.size(), group, block.rows, mean, true});
+      combine_columns<1>(simd, columns_,
+                         {weights + member * columns_.size(), group, block.rows, mean, true});
       redraw_truncated(simd, sampled_[index].cells(block.rows, {mean, conditionals.sd[index]}),
                        jitter, stream);
     }
   }
-  if (design_->utility_count > 0) utilities_.redraw_block(columns_, block.rows, stream);
+  if (with_utilities_) utilities_.redraw_block(columns_, block.rows, stream);
 }
 
 std::vector<float> Chain::correlations(const std::vector<std::size_t>& columns) {

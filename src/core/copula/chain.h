@@ -16,7 +16,8 @@ class Chain {
   // The context's threads share out the rows.
   Chain(const Context& context, const Design& design, std::uint64_t key);
 
-  void sweep();
+  // Utilities do not act on the chain, so sweeps that thinning drops can leave them be.
+  void sweep(bool with_utilities);
 
   // See Covariance::correlations().
   std::vector<float> correlations(const std::vector<std::size_t>& columns);
@@ -36,6 +37,7 @@ class Chain {
   const Design* design_;
   std::uint64_t key_;
   std::uint64_t sweeps_ = 0;
+  bool with_utilities_ = true;
   Stream stream_;
   std::vector<LatentColumn> sampled_;
   // The design's columns, then the utilities.

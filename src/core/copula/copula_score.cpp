@@ -53,7 +53,8 @@ class PairPenalties {
     // margin guards against the search's many tries; growing it as fast would trade weak true edges
     // between discrete variables for cheap false ones between continuous variables.
     const double inflation = scored->inflation;
-    const double penalty = plain * std::max(inflation / std::max(multiple_, 1.0), std::sqrt(inflation));
+    const double penalty =
+        plain * std::max(inflation / std::max(multiple_, 1.0), std::sqrt(inflation));
     if (!x.as_indicators || !y.as_indicators || dag_->parents.empty()) return penalty;
 
     // A false edge makes a triangle, in which the shared cause can as well be put last.
@@ -133,7 +134,9 @@ ScoreModel copula_score(const CopulaModel& model, double multiple, const Ordered
       context.checkpoint();
       const double plain = by_degrees[score.blocks[a].size() * score.blocks[b].size()];
       score.penalties[a * nodes + b] = score.penalties[b * nodes + a] =
-          model.table.count == 1 ? plain : penalties[slot].of(static_cast<int>(a), static_cast<int>(b), plain);
+          model.table.count == 1
+              ? plain
+              : penalties[slot].of(static_cast<int>(a), static_cast<int>(b), plain);
     }
   });
   return score;

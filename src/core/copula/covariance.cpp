@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-
 #include "core/linalg/combinations.h"
 #include "core/random/variates.h"
 
@@ -50,7 +49,8 @@ void Covariance::redraw(const std::vector<double>& products, double relaxation, 
   const std::size_t first = design_->first_gapped;
   if (first == width && !root_.empty()) return;
   root_.resize(width * width);
-  for (std::size_t row = 0; row < width; ++row) std::copy_n(&products[row * design_->stride()], row + 1, &root_[row * width]);
+  for (std::size_t row = 0; row < width; ++row)
+    std::copy_n(&products[row * design_->stride()], row + 1, &root_[row * width]);
   for (std::size_t column = 1; column < width; ++column) {
     // A latent column has no scale of its own, so the prior's scale for it is drawn as well. That
     // leaves the prior of the correlations as it is.
@@ -80,12 +80,17 @@ void Covariance::whiten_weights(std::vector<double>& rows) const {
 
 void Covariance::whiten_products(std::vector<double>& rows) const {
   auto matrix = as_matrix(rows, design_->width());
-  as_square(root_, design_->width()).transpose().triangularView<Eigen::Upper>().solveInPlace<Eigen::OnTheRight>(matrix);
+  as_square(root_, design_->width())
+      .transpose()
+      .triangularView<Eigen::Upper>()
+      .solveInPlace<Eigen::OnTheRight>(matrix);
 }
 
 void Covariance::unwhiten_weights(std::vector<double>& rows) const {
   auto matrix = as_matrix(rows, design_->width());
-  as_square(root_, design_->width()).triangularView<Eigen::Lower>().solveInPlace<Eigen::OnTheRight>(matrix);
+  as_square(root_, design_->width())
+      .triangularView<Eigen::Lower>()
+      .solveInPlace<Eigen::OnTheRight>(matrix);
 }
 
 void Covariance::draw_bartlett_rows(Span rows, double relaxation, Stream& stream) {
@@ -121,7 +126,8 @@ const Conditionals& Covariance::update_conditionals() {
     const double* precision = &precision_[row * width];
     float* weights = &conditionals_.weights[row * design_->stride()];
     const double variance = 1 / precision[design_->first_gapped + row];
-    for (std::size_t k = 0; k < width; ++k) weights[k] = static_cast<float>(-variance * precision[k]);
+    for (std::size_t k = 0; k < width; ++k)
+      weights[k] = static_cast<float>(-variance * precision[k]);
     weights[design_->first_gapped + row] = 0;
     conditionals_.sd[row] = static_cast<float>(std::sqrt(variance));
   }

@@ -21,8 +21,7 @@ enum class Role { fixed, gapped, latent };
 Role role_of(const Margin& margin) {
   const bool few_missing = static_cast<double>(margin.missing) <=
                            kMostGappedShare * static_cast<double>(margin.scores.size());
-  if (margin.as_indicators ||
-      (margin.kind == MarginKind::continuous && few_missing)) {
+  if (margin.as_indicators || (margin.kind == MarginKind::continuous && few_missing)) {
     return margin.missing == 0 ? Role::fixed : Role::gapped;
   }
   return Role::latent;
@@ -48,14 +47,16 @@ void lay_out_columns(Design& design) {
     if (role_of(margin) == Role::fixed) design.first_gapped = design.width();
     if (role_of(margin) != Role::latent) design.first_latent = design.width();
   }
-  }
+}
 
 void lay_out_slots(Design& design) {
   const std::vector<Margin>& margins = design.margins;
   design.slot_count = design.width() - 1;
-  const auto categories = std::count_if(margins.begin(), margins.end(), [](const Margin& margin) { return margin.as_indicators; });
+  const auto categories = std::count_if(margins.begin(), margins.end(),
+                                        [](const Margin& margin) { return margin.as_indicators; });
   for (std::size_t node = 0; categories > 1 && node < margins.size(); ++node) {
-    if (!margins[node].as_indicators || margins[node].segments.size() > kMostUtilityLevels) continue;
+    if (!margins[node].as_indicators || margins[node].segments.size() > kMostUtilityLevels)
+      continue;
     const std::size_t count = margins[node].contrasts.size();
     design.utility_nodes.push_back(node);
     design.utility_count += count;
@@ -156,7 +157,9 @@ std::vector<double> constant_products(const Context& context, const Design& desi
 
 }  // namespace
 
-bool design_fits(std::size_t rows, std::size_t width) { return width < rows && width <= kMostColumns + 1; }
+bool design_fits(std::size_t rows, std::size_t width) {
+  return width < rows && width <= kMostColumns + 1;
+}
 
 Design make_design(const Context& context, const std::vector<MarginInput>& inputs) {
   Design design;

@@ -28,7 +28,8 @@ struct RowBlock {
   std::size_t first_sampled = 0;
 };
 
-// Where a variable stands in a table of imputations. Its latent slots hold its latent values or its utilities; with neither, they are the observed ones.
+// Where a variable stands in a table of imputations. Its latent slots hold its latent values or its
+// utilities; with neither, they are the observed ones.
 struct NodeSlots {
   Span latent;
   Span observed;

@@ -25,6 +25,7 @@ struct CopulaFit {
 
 // Where an ordered column turns out to act through its category, its effects were imputed from the
 // wrong cause. The sampler then runs again for the model's sake, with that column as indicators.
-CopulaFit fit_copula(const Context& context, std::vector<MarginInput> inputs, SamplerOptions options);
+CopulaFit fit_copula(const Context& context, std::vector<MarginInput> inputs,
+                     SamplerOptions options);
 
 }  // namespace causalmine

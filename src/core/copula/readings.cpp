@@ -11,10 +11,13 @@ namespace {
 
 // Lower than the default of the search, so that weak neighbours count.
 constexpr double kPenalty = 1.5;
-// The copula's own reading stands until the other has this much evidence.
-constexpr double kEvidenceToSwitch = 5;
+// A pair's misfit is -2 log p. It speaks for a reading that fits it by how far the other's misfit
+// passes this. A pair that neither fits is a real edge, and says nothing.
+constexpr double kMostFittingMisfit = 5;
 // One pair brings at most this much evidence, and it takes more to settle a reading.
-constexpr double kMostPairEvidence = 12;
+constexpr double kMostPairEvidence = 10;
+// The copula's own reading stands until the other has this much evidence.
+constexpr double kEvidenceToSwitch = 7;
 // The pairs among this many neighbours are evidence enough.
 constexpr std::size_t kMostNeighbours = 12;
 
@@ -35,45 +38,55 @@ std::vector<Arc> flanking_pairs(const OrderedDag& dag, int node) {
 class Judge {
  public:
   Judge(CopulaModel model, const OrderedDag& dag, const Context& context)
-      : model_(std::move(model)), dag_(dag), context_(context), test_(model_, context.with_threads(1)) {}
+      : model_(std::move(model)),
+        dag_(dag),
+        context_(context),
+        test_(model_, context.with_threads(1)) {}
 
   void settle(int node, bool observed) {
     model_.nodes[node].observed = observed;
     model_.nodes[node].undecided = false;
   }
 
-  // Leaves the node settled as observed.
+  // Leaves the node settled in either reading.
   double evidence(int node) {
     double total = 0;
     for (const Arc& pair : flanking_pairs(dag_, node)) {
       context_.checkpoint();
-      settle(node, false);
-      total += misfit(pair, node);
-      settle(node, true);
-      total -= misfit(pair, node);
+      const double latent = excess_misfit(pair, node, Reading::latent);
+      const double observed = excess_misfit(pair, node, Reading::observed);
+      // Around a collider, the wrong reading can fit by cancelling what the pair has in common.
+      if ((latent == 0) != (observed == 0)) {
+        total += std::min(excess_misfit(pair, node, Reading::left_out), latent + observed) *
+                 (latent == 0 ? -1 : 1);
+      }
     }
     return total;
   }
 
  private:
-  // How far the pair is from being separated by the node and the parents of either end. Past the
-  // cap it is a real edge, which says nothing.
-  double misfit(const Arc& pair, int node) {
+  enum class Reading { latent, observed, left_out };
+
+  // Given the node and the parents of either end.
+  double excess_misfit(const Arc& pair, int node, Reading reading) {
+    const bool observed = reading == Reading::observed;
+    settle(node, observed);
     const CopulaNode& a = model_.nodes[pair.from];
     const CopulaNode& b = model_.nodes[pair.to];
-    double best_p = std::exp(-kMostPairEvidence / 2);
+    double best_p = 0;
     for (const int end : {pair.from, pair.to}) {
       Nodes given;
       std::copy_if(dag_.parents[end].begin(), dag_.parents[end].end(), std::back_inserter(given),
                    [&](int parent) { return parent != node && parent != pair.from; });
-      given.push_back(node);
+      if (reading != Reading::left_out) given.push_back(node);
       // The pair's latent values were imputed from the node's scale, and would speak for it.
-      const bool observed = model_.nodes[node].observed;
-      const auto slots = [&](const CopulaNode& end) { return end.reading(observed || end.as_indicators); };
+
+      const auto slots = [&](const CopulaNode& one) {
+        return one.reading(observed || one.as_indicators);
+      };
       best_p = std::fmax(best_p, test_.test_slots(slots(a), slots(b), given, 0).p_value);
-      if (observed) best_p = std::fmax(best_p, test_.test(pair.from, pair.to, given, 0).p_value);
     }
-    return -2 * std::log(best_p);
+    return std::clamp(-2 * std::log(best_p) - kMostFittingMisfit, 0.0, kMostPairEvidence);
   }
 
   CopulaModel model_;
@@ -93,7 +106,10 @@ void weigh_in_graph(CopulaModel& model, const OrderedDag& dag, const Context& co
   });
   // Where either of two nodes could explain a pair, neither has evidence while the other is open.
   Judge judge(model, dag, context);
-  for (const int node : dag.order) judge.settle(node, model.nodes[node].observed || (model.nodes[node].undecided && model.nodes[node].evidence > kEvidenceToSwitch));
+  for (const int node : dag.order)
+    judge.settle(
+        node, model.nodes[node].observed ||
+                  (model.nodes[node].undecided && model.nodes[node].evidence > kEvidenceToSwitch));
   for (const int index : dag.order) {
     CopulaNode& node = model.nodes[index];
     if (!node.undecided) continue;
@@ -128,7 +144,8 @@ std::vector<int> weigh_readings(CopulaModel& model, const Context& context) {
     if (node.observed) categories.push_back(index);
     // Allowing for both readings costs power. Where the evidence leans to the copula's own, that
     // is worth it only if a lone pair would otherwise choose the reading it is then tested under.
-    node.undecided = node.undecided && (node.observed || node.evidence > 0 || flanking_pairs(dag, index).size() <= 1);
+    node.undecided = node.undecided &&
+                     (node.observed || node.evidence > 0 || flanking_pairs(dag, index).size() <= 1);
   }
   return categories;
 }

@@ -44,18 +44,19 @@ void drop_every_other(std::vector<Draw>& draws) {
 }
 
 void run_chain(const Context& context, Chain& chain, const Schedule& schedule, ChainRecord record) {
-  const auto sweep = [&] {
+  const auto sweep = [&](bool with_utilities) {
     context.checkpoint();
-    chain.sweep();
+    chain.sweep(with_utilities);
     context.advance();
   };
-  for (std::size_t left = schedule.warmup; left > 0; --left) sweep();
+  for (std::size_t left = schedule.warmup; left > 0; --left) sweep(true);
   drop_every_other(record.draws);
   drop_every_other(record.imputations);
   for (std::size_t count = schedule.done + 1; count <= schedule.draws * schedule.thinning;
        ++count) {
-    sweep();
-    if (count % schedule.thinning != 0) continue;
+    const bool kept = count % schedule.thinning == 0;
+    sweep(kept);
+    if (!kept) continue;
     record.draws.push_back(chain.correlations(schedule.columns));
     if (record.draws.size() % schedule.draws_per_imputation == 0)
       record.imputations.push_back(chain.imputation());

@@ -23,8 +23,10 @@ void project_out(std::vector<double>& rows, std::size_t size, Span banned, Span 
     double* unit = &rows[b * size];
     const double scale = 1 / std::sqrt(std::inner_product(unit, unit + size, unit, 0.0));
     for (std::size_t k = 0; k < size; ++k) unit[k] *= scale;
-    for (std::size_t later = b + 1; later < banned.end; ++later) remove_overlap(&rows[later * size], unit, size);
-    for (std::size_t t = targets.begin; t < targets.end; ++t) remove_overlap(&rows[t * size], unit, size);
+    for (std::size_t later = b + 1; later < banned.end; ++later)
+      remove_overlap(&rows[later * size], unit, size);
+    for (std::size_t t = targets.begin; t < targets.end; ++t)
+      remove_overlap(&rows[t * size], unit, size);
   }
 }
 
@@ -39,7 +41,8 @@ Utilities::Utilities(const Design& design, Simd simd)
     const Span places = places_of(node);
     for (std::size_t part = 0; part < places.size(); ++part) {
       for (std::size_t row = 0; row < design.rows; ++row) {
-        values_[places.begin + part][row] = design.margins[node].segment_of[row] == part + 1 ? 1 : -1;
+        values_[places.begin + part][row] =
+            design.margins[node].segment_of[row] == part + 1 ? 1 : -1;
       }
     }
   }
@@ -53,7 +56,8 @@ Span Utilities::places_of(std::size_t node) const {
 // In coordinates that whiten the design, the weights are normal around their least-squares values,
 // with the covariance I + 11' across a node's utilities. A node has no weights on its own
 // indicators, which there is a projection.
-void Utilities::redraw_weights(const Covariance& covariance, const std::vector<double>& products, double relaxation, Stream& stream) {
+void Utilities::redraw_weights(const Covariance& covariance, const std::vector<double>& products,
+                               double relaxation, Stream& stream) {
   const std::size_t count = values_.size();
   if (count == 0) return;
   const std::size_t width = design_->width();
@@ -65,7 +69,8 @@ void Utilities::redraw_weights(const Covariance& covariance, const std::vector<d
     for (std::size_t place = places.begin; place < places.end; ++place) {
       std::copy_n(&weights_[place * stride], width, &old[place * width]);
       std::copy_n(&products[(width + place) * stride], width, &rows[place * width]);
-      rows[(count + place) * width + 1 + design_->slots[node].observed.begin + place - places.begin] = 1;
+      rows[(count + place) * width + 1 + design_->slots[node].observed.begin + place -
+           places.begin] = 1;
     }
   }
   covariance.whiten_weights(old);
@@ -76,13 +81,15 @@ void Utilities::redraw_weights(const Covariance& covariance, const std::vector<d
     draw_normals(simd_, stream, (places.size() + 1) * width, normals_);
     for (std::size_t k = 0; k < places.size() * width; ++k) {
       double& entry = rows[places.begin * width + k];
-      entry += relaxation * (old[places.begin * width + k] - entry) + fresh * (normals_[width + k] - normals_[k % width]);
+      entry += relaxation * (old[places.begin * width + k] - entry) +
+               fresh * (normals_[width + k] - normals_[k % width]);
     }
     project_out(rows, width, {count + places.begin, count + places.end}, places);
   }
   rows.resize(count * width);
   covariance.unwhiten_weights(rows);
-  for (std::size_t place = 0; place < count; ++place) std::copy_n(&rows[place * width], width, &weights_[place * stride]);
+  for (std::size_t place = 0; place < count; ++place)
+    std::copy_n(&rows[place * width], width, &weights_[place * stride]);
 }
 
 void Utilities::standardise(std::size_t column, double centre, double scale) {
@@ -95,11 +102,14 @@ void Utilities::standardise(std::size_t column, double centre, double scale) {
 void Utilities::redraw_block(const ColumnPointers<float>& x, Span rows, Stream& stream) {
   std::vector<float> means((values_.size() + kMostCombinations) * rows.size());
   for (std::size_t first = 0; first < values_.size(); first += kMostCombinations) {
-    combine_columns<kMostCombinations>(simd_, x, {&weights_[first * x.size()], {0, design_->width()}, rows, &means[first * rows.size()]});
+    combine_columns<kMostCombinations>(
+        simd_, x,
+        {&weights_[first * x.size()], {0, design_->width()}, rows, &means[first * rows.size()]});
   }
   for (const std::size_t node : design_->utility_nodes) {
     // The other columns have moved since the last draw, and one pass would not forget that.
-    for (int pass = places_of(node).size() == 1 ? 1 : 2; pass > 0; --pass) redraw_node(node, means.data(), rows, stream);
+    for (int pass = places_of(node).size() == 1 ? 1 : 2; pass > 0; --pass)
+      redraw_node(node, means.data(), rows, stream);
   }
 }
 
@@ -107,7 +117,8 @@ void Utilities::redraw_node(std::size_t node, const float* means, Span rows, Str
   const Span places = places_of(node);
   const Margin& margin = design_->margins[node];
   float levels[kMostTruncatedCells] = {};
-  std::copy(&margin.segment_of[rows.begin], margin.segment_of.data() + std::min(rows.end, design_->rows), levels);
+  std::copy(&margin.segment_of[rows.begin],
+            margin.segment_of.data() + std::min(rows.end, design_->rows), levels);
   float mean[kMostTruncatedCells];
   float lower[kMostTruncatedCells];
   float upper[kMostTruncatedCells];
@@ -134,7 +145,9 @@ void Utilities::redraw_node(std::size_t node, const float* means, Span rows, Str
       }
     });
     float* values = &values_[place][rows.begin];
-    redraw_truncated(simd_, {mean, lower, upper, values, rows.size(), std::sqrt(1 + 1 / rivals), true}, 1, stream);
+    redraw_truncated(simd_,
+                     {mean, lower, upper, values, rows.size(), std::sqrt(1 + 1 / rivals), true}, 1,
+                     stream);
     std::fill(values + std::min(rows.end, design_->rows) - rows.begin, values + rows.size(), 0.0F);
   }
 }

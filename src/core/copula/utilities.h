@@ -22,7 +22,8 @@ class Utilities {
   const std::vector<std::vector<float>>& values() const { return values_; }
 
   // `products` has a row for every utility after those of the design.
-  void redraw_weights(const Covariance& covariance, const std::vector<double>& products, double relaxation, Stream& stream);
+  void redraw_weights(const Covariance& covariance, const std::vector<double>& products,
+                      double relaxation, Stream& stream);
   // Follows LatentColumn::standardise().
   void standardise(std::size_t column, double centre, double scale);
   // `x` holds the design's columns and then the utilities. Blocks may be drawn at the same time.

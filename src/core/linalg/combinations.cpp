@@ -37,6 +37,7 @@ void combine_columns(Simd simd, const ColumnPointers<float>& x, const Combinatio
 }
 
 template void combine_columns<1>(Simd, const ColumnPointers<float>&, const Combinations&);
-template void combine_columns<kMostCombinations>(Simd, const ColumnPointers<float>&, const Combinations&);
+template void combine_columns<kMostCombinations>(Simd, const ColumnPointers<float>&,
+                                                 const Combinations&);
 
 }  // namespace causalmine
