@@ -25,7 +25,9 @@ expects of a test, so \code{pcalg::fci()} and its kin can use it.
 The statistic is Fisher's z of the latent partial correlation, pooled over the data sets that the
 sampler completed. Its variance is that of complete data plus its variance between those data
 sets (Rubin's rules), so each pair is judged by its own information. Where a variable enters as a
-block of categories, the statistic is Wilks' lambda, scaled in the same way.
+block of categories, the statistic is Wilks' lambda, scaled in the same way. Between two such
+blocks, one is replaced by the latent utilities of a multinomial probit, if it has at most 8
+levels, so that a shared cause does not make them seem dependent.
 
 A discrete variable in \code{S} is taken as its latent scale or as its category, as \code{\link[=copula_fit]{copula_fit()}}
 found. Where that is undecided, the hypothesis is independence under either reading.

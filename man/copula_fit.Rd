@@ -57,7 +57,7 @@ missing at random. One fit can feed several searches, which then take a fraction
    ordinal \tab up to 20 ordered values, seen twice each on average \tab cuts a latent normal \cr
    tied \tab more values, but one fills 5\% of the rows and at least 5 \tab cuts around the ties \cr
    continuous \tab any other numbers or dates \tab uses their normal scores \cr
-   unordered \tab a factor or text with three values or more \tab one indicator per further level \cr
+   unordered \tab a factor or text with three values or more \tab indicators, and a multinomial probit \cr
 }
 
 
@@ -69,8 +69,10 @@ text, labels and dates are understood.
 
 A binary or ordinal column can act on others through its latent scale, as a symptom score does,
 or through its category, as sex or a treatment does. The fit weighs both readings by whether they
-separate the column's neighbours, and reports the verdict as \code{acts_by}. It is \code{"either"} where
-the data do not tell, and tests then allow for both.
+separate the column's neighbours, and reports the verdict as \code{acts_by}. It is \code{"scale"} until the
+data speak against that, and \code{"either"} where tests allow for both. For a verdict of
+\code{"category"} the sampler runs again, with the column as indicators, to serve the tests and
+searches; \code{cor} and \code{draws} always describe the plain copula.
 }
 
 \section{Prior and convergence}{
@@ -81,8 +83,8 @@ cut points together with the latent values, and over-relaxes every step that it 
 
 The chains count as converged when every correlation has a split R-hat of at most 1.05 and at
 least 100 effective draws (with fewer than 250 \code{draws} or 1,000 in all, \code{1 + 12 / draws} and a
-tenth of all draws). Until then, or until \code{max_sweeps}, their length and thinning double. Complete
-data with only continuous and unordered columns need no Markov chain: the draws are independent.
+tenth of all draws). Until then, or until \code{max_sweeps}, their length and thinning double.
+Complete continuous data need no Markov chain: the draws are independent.
 }
 
 \section{Limits}{

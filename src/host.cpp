@@ -79,6 +79,8 @@ void watch(const std::future<void>& job, const Monitor& monitor, const Rcpp::ROb
   if (reported) Rcpp::as<Rcpp::Function>(report)(std::string(), 1.0);
 }
 
+}  // namespace
+
 void abort_in_r(const std::string& kind, const std::string& message) {
   const Rcpp::Function abort = Rcpp::Environment::namespace_env("causalmine")["abort"];
   abort(kind, message);
@@ -98,8 +100,6 @@ void run_watched(const Rcpp::List& runtime, const std::function<void(const Conte
   }
   running.get();
 }
-
-}  // namespace
 
 void run_job(const Rcpp::List& runtime, const std::function<void(const Context&)>& job) {
   const char* const no_memory =

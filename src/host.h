@@ -4,6 +4,7 @@
 #include <Rcpp/Lightest>
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -29,6 +30,9 @@ auto map_fields(const Items& items, const Field& field) {
   for (const auto& item : items) values.push_back(field(item));
   return values;
 }
+
+// Raises the error that abort() in R/conditions.R does.
+void abort_in_r(const std::string& kind, const std::string& message);
 
 // The key that draw_key() made.
 inline std::uint64_t as_key(double key) { return static_cast<std::uint64_t>(key); }

@@ -1,0 +1,65 @@
+# Whether the posterior and the test are calibrated.
+# Usage: Rscript bench/copula-calibration.R [--sets=150] [--seed=2027]
+
+source("bench/common.R")
+source("tests/testthat/helper-copula.R")
+
+sets <- setting("sets", 150L)
+set.seed(setting("seed", 2027L))
+
+ranks <- replicate(10L * sets, calibration_ranks(n = 200, draws = 19L))
+uniformity <- function(ranks) stats::chisq.test(tabulate(ranks + 1, 20))$p.value
+show_table(data.frame(
+  pair = c(
+    "rare binary, binary", "rare binary, ordinal", "binary, ordinal", "rare binary, continuous",
+    "binary, continuous", "ordinal, continuous"
+  ),
+  "inside the 90% interval" = rowMeans(ranks > 0 & ranks < 19),
+  "p of uniform ranks" = apply(ranks, 1L, uniformity),
+  check.names = FALSE
+), paste("Simulation-based calibration,", 10L * sets, "data sets"))
+
+margins <- list(
+  "binary 10%" = function(z) z > stats::qnorm(0.9), "binary 50%" = function(z) z > 0,
+  "5 levels" = function(z) cut_normal(z, 1:4 / 5), continuous = identity,
+  unordered = function(z) draw_level(z, c(1, -0.5, 0, 0.5))
+)
+kinds <- rep(names(margins), each = 3L)
+pairs <- utils::combn(length(kinds), 2L)
+
+# Three effects of each kind share one cause, so every pair is independent given it.
+rejections <- function(cause, missing, n = 1000L) {
+  latent <- stats::rnorm(n)
+  shown <- if (cause == "continuous") latent else latent > 0
+  acting <- if (cause == "category") 2 * shown - 1 else latent
+  data <- lapply(margins[kinds], function(margin) {
+    values <- margin(0.6 * acting + 0.8 * stats::rnorm(n))
+    replace(values, latent > 0 & stats::runif(n) < 2 * missing, NA)
+  })
+  data <- stats::setNames(list2DF(c(data, list(shown))), paste0("v", 1:16))
+  fit <- copula_fit(data, chains = 2, warmup = 100, draws = 250)
+  p_values <- apply(pairs, 2L, function(pair) copula_ci_test(pair[1L], pair[2L], 16L, fit))
+  tapply(p_values < 0.05, paste0(kinds[pairs[1L, ]], ", ", kinds[pairs[2L, ]]), mean)
+}
+
+rates <- function(cause, missing) rowMeans(replicate(sets, rejections(cause, missing)))
+table <- data.frame(
+  "continuous cause" = rates("continuous", 0), "the same, 20% missing" = rates("continuous", 0.2),
+  "binary cause, by scale" = rates("scale", 0), "binary cause, by category" = rates("category", 0),
+  check.names = FALSE
+)
+table <- cbind(pair = rownames(table), round(table, 3L))
+show_table(table, paste("Rejected at 0.05,", sets, "data sets"))
+
+# The hardest case for the readings: the tested pair is all the evidence there is.
+lone_pair <- function(cause, n) {
+  latent <- stats::rnorm(n)
+  acting <- if (cause == "scale") 0.6 * latent else latent > 0
+  data <- data.frame(x = acting + stats::rnorm(n), y = acting + stats::rnorm(n), s = latent > 0)
+  copula_ci_test("x", "y", "s", copula_fit(data, chains = 2, warmup = 50, draws = 128)) < 0.05
+}
+lone <- expand.grid(acts_by = c("scale", "category"), n = c(500L, 3000L), stringsAsFactors = FALSE)
+lone$rejected <- mapply(lone$acts_by, lone$n, FUN = function(cause, n) {
+  mean(replicate(4L * sets, lone_pair(cause, n)))
+})
+show_table(lone, paste("Three variables, rejected at 0.05,", 4L * sets, "data sets"))

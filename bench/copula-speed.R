@@ -1,0 +1,72 @@
+# The sampler and the copula searches beside sbgcop, pcalg and rCausalMGM, on two threads.
+# sbgcop's time per sweep is constant, so it runs a short chain, scaled to the length compared.
+# Usage: Rscript bench/copula-speed.R [--parts=sweeps,effective,searches,boss,wide] [--seed=2027]
+
+source("bench/common.R")
+
+parts <- setting("parts", c("sweeps", "effective", "searches", "boss", "wide"))
+set.seed(setting("seed", 2027L))
+
+run_sbgcop <- function(data, sweeps) {
+  sbgcop::sbgcop.mcmc(data.matrix(data), nsamp = sweeps, odens = 1, verb = FALSE)$C.psamp
+}
+
+report <- function(work, ours, peer, ratio = peer / ours) {
+  cat(sprintf("| %s | %.3g | %.3g | %.0f |\n", work, ours, peer, ratio))
+}
+
+if ("sweeps" %in% parts) {
+  for (n in c(1000L, 10000L)) {
+    data <- simulate_copula(n, 50)$data
+    sweeps <- 60000L %/% n + 4L
+    peer <- sweeps / seconds(run_sbgcop(data, sweeps))
+    ours <- 2000 / seconds(copula_fit(data, chains = 2, warmup = 500, draws = 500))
+    report(paste("Sweeps per second, n =", n), ours, peer, ours / peer)
+  }
+}
+
+if ("effective" %in% parts) {
+  data <- simulate_copula(1000, 40)$data
+  discrete <- !vapply(data, is.double, NA)
+  # The same estimator for both, and the time includes the warm-up.
+  per_second <- function(draws, chains, time) {
+    size <- function(x) posterior::ess_basic(matrix(x, ncol = chains))
+    sizes <- apply(draws[discrete, discrete, ], 1:2, size)
+    stats::median(sizes[upper.tri(sizes)]) / time
+  }
+  time <- seconds(draws <- run_sbgcop(data, 600L))
+  peer <- per_second(draws[, , -(1:100)], 1L, time)
+  time <- seconds(fit <- copula_fit(data, chains = 2, warmup = 100, draws = 500))
+  ours <- suppressWarnings(per_second(fit$draws, 2L, time))
+  report("Effective draws per second", ours, peer, ours / peer)
+}
+
+if ("searches" %in% parts) {
+  for (degree in c(2L, 5L)) {
+    tables <- replicate(5L, simulate_copula(1000, 50, degree)$data, FALSE)
+    statistics <- list(C = stats::cor(data.matrix(tables[[1L]])), n = 1000)
+    peer <- seconds(run_sbgcop(tables[[1L]], 50L)) * 20 +
+      seconds(pcalg::pc(statistics, pcalg::gaussCItest, alpha = 0.01, p = 50))
+    for (search in c("copula_pc", "stable_copula_pc")) {
+      times <- vapply(tables, function(data) seconds(match.fun(search)(data), most = 1L), 0)
+      report(sprintf("%s(), degree %d, seconds", search, degree), stats::median(times), peer)
+    }
+  }
+}
+
+if ("boss" %in% parts) {
+  for (degree in c(2L, 5L)) {
+    data <- simulate_copula(2000, 50, degree)$data
+    factors <- data
+    factors[] <- lapply(data, function(x) if (is.double(x)) x else factor(x, ordered = FALSE))
+    peer <- seconds(rCausalMGM::boss(factors, threads = 2L))
+    report(sprintf("copula_boss(), degree %d, seconds", degree), seconds(copula_boss(data)), peer)
+  }
+}
+
+if ("wide" %in% parts) {
+  simulated <- simulate_copula(2000, 500, 5)
+  sampler <- seconds(fit <- suppressWarnings(copula_fit(simulated$data)))
+  report("Order search against its sampler, p = 500", seconds(graph <- copula_boss(fit)), sampler)
+  cat("\nSweeps per chain:", fit$sweeps, " SHD:", compare_graphs(graph, simulated$dag)$shd, "\n")
+}

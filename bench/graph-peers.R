@@ -1,0 +1,74 @@
+# Errors of the graph searches on other generators and on real data, beside pcalg, bnlearn and
+# rCausalMGM at their usual settings. bnlearn runs in the R of CAUSALMINE_PEER_RSCRIPT.
+# Usage: Rscript bench/graph-peers.R [--sets=8] [--seed=2027]
+
+source("bench/common.R")
+
+# The peers take no missing values, so they get the median or the commonest level.
+completed <- function(data) {
+  list2DF(lapply(data, function(x) {
+    if (is.double(x)) {
+      return(replace(x, is.na(x), stats::median(x, na.rm = TRUE)))
+    }
+    x <- factor(x, ordered = FALSE)
+    replace(x, is.na(x), names(which.max(table(x))))
+  }))
+}
+
+pcalg_pc <- function(data) {
+  statistics <- list(C = stats::cor(data.matrix(data)), n = nrow(data))
+  pcalg::pc(statistics, pcalg::gaussCItest, alpha = 0.01, labels = names(data))
+}
+
+# Undirected edges come as two arcs.
+bnlearn_arcs <- function(tables) {
+  arcs <- function(graph) as.data.frame(bnlearn::arcs(graph))
+  lapply(tables, function(data) {
+    suppressWarnings(list(
+      "bnlearn pc" = arcs(bnlearn::pc.stable(data)), "bnlearn tabu" = arcs(bnlearn::tabu(data))
+    ))
+  })
+}
+
+causal_mgm_arcs <- function(graph) {
+  parts <- matrix(as.character(unlist(strsplit(graph$edges, " "))), ncol = 3L, byrow = TRUE)
+  both_ways <- parts[, 2L] != "-->"
+  data.frame(from = c(parts[, 1L], parts[both_ways, 3L]), to = c(parts[, 3L], parts[both_ways, 1L]))
+}
+
+mean_errors <- function(problems) {
+  tables <- lapply(problems, function(problem) completed(problem$data))
+  from_bnlearn <- in_peer_r(bnlearn_arcs, tables)
+  errors <- mapply(problems, tables, from_bnlearn, FUN = function(problem, data, bnlearn) {
+    fit <- suppressWarnings(copula_fit(problem$data))
+    graphs <- c(bnlearn, list(
+      copula_boss = copula_boss(fit), copula_pc = copula_pc(fit), "pcalg pc" = pcalg_pc(data),
+      "MGM pc" = causal_mgm_arcs(rCausalMGM::pcStable(data, threads = 2L)),
+      "MGM boss" = causal_mgm_arcs(rCausalMGM::boss(data, threads = 2L))
+    ))
+    vapply(graphs, function(graph) compare_graphs(graph, problem$dag, cpdag = TRUE)$shd, 0)
+  })
+  rowMeans(errors)[c(3:5, 1:2, 6:7)]
+}
+
+designs <- list(
+  "the paper's" = list(), "negative weights" = list(negative = 0.5),
+  "scale-free" = list(shape = "scale_free"), "20% missing" = list(missing = 0.2),
+  "all binary" = list(binary = 1, ordinal = 0), "categories act" = list(observed = 1),
+  "both kinds act" = list(observed = 0.5),
+  "unordered" = list(unordered = 0.3, binary = 0.1, ordinal = 0.1, observed = 1)
+)
+set.seed(setting("seed", 2027L))
+errors <- lapply(designs, function(design) {
+  arguments <- c(list(n = 1000, p = 20, degree = 3), design)
+  mean_errors(replicate(setting("sets", 8L), do.call(simulate_copula, arguments), FALSE))
+})
+for (name in c("sachs", "alarm")) {
+  data <- read_public_data(name)
+  if (is.null(data)) next
+  # Alarm's first rows are as many as Sachs has, and keep the peers' time in bounds.
+  problem <- list(data = utils::head(data, 7466L), dag = read_public_data(paste0(name, "_edges")))
+  errors[[name]] <- mean_errors(list(problem))
+}
+table <- data.frame(data = names(errors), do.call(rbind, errors), check.names = FALSE)
+show_table(table, "Mean SHD")
