@@ -28,15 +28,15 @@ if ("sweeps" %in% parts) {
 if ("effective" %in% parts) {
   data <- simulate_copula(1000, 40)$data
   discrete <- !vapply(data, is.double, NA)
-  # The same estimator for both, and the time includes the warm-up.
+  # The same estimator for both. Each drops 100 sweeps a chain, which the time includes.
   per_second <- function(draws, chains, time) {
     size <- function(x) posterior::ess_basic(matrix(x, ncol = chains))
     sizes <- apply(draws[discrete, discrete, ], 1:2, size)
     stats::median(sizes[upper.tri(sizes)]) / time
   }
-  time <- seconds(draws <- run_sbgcop(data, 600L))
+  time <- seconds(draws <- run_sbgcop(data, 1100L))
   peer <- per_second(draws[, , -(1:100)], 1L, time)
-  time <- seconds(fit <- copula_fit(data, chains = 2, warmup = 100, draws = 500))
+  time <- seconds(fit <- copula_fit(data, chains = 2, warmup = 100, draws = 1000))
   ours <- suppressWarnings(per_second(fit$draws, 2L, time))
   report("Effective draws per second", ours, peer, ours / peer)
 }

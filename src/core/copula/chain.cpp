@@ -54,7 +54,8 @@ Chain::Chain(const Context& context, const Design& design, std::uint64_t key)
                            ? design.columns[column].values.data()
                            : sampled_.emplace_back(design, column).values());
   }
-  for (const std::vector<float>& utility : utilities_.values()) columns_.push_back(utility.data());
+  for (const AlignedVector<float>& utility : utilities_.values())
+    columns_.push_back(utility.data());
   // Tied cells start scattered over their segments, as if the columns were independent.
   redraw_cells({std::vector<float>((design.sampled() + kMostCombinations) * design.stride()),
                 std::vector<float>(design.sampled(), 1)},
@@ -118,7 +119,7 @@ void Chain::redraw_block(const RowBlock& block, const Conditionals& conditionals
   const std::size_t width = design_->width();
   const Simd simd = context_.simd();
   Stream stream(key_, {sweeps_, block.rows.begin});
-  float means[kMostCombinations * kMostTruncatedCells];
+  alignas(64) float means[kMostCombinations * kMostTruncatedCells];
   for (std::size_t first = block.first_sampled; first < width; first += kMostCombinations) {
     // The group's means share the columns outside it; those inside change as it is drawn.
     const Span group{first, std::min(first + kMostCombinations, width)};
@@ -151,15 +152,14 @@ std::vector<float> Chain::imputation() const {
   }
   sum_over_blocks(products, [&](const RowBlock& block, double* sums) {
     const std::size_t rows = std::min(block.rows.end, design_->rows) - block.rows.begin;
-    std::vector<float> contrasts((size - width) * block.rows.size());
+    AlignedVector<float> contrasts((size - width) * block.rows.size());
     std::vector<std::uint8_t> levels(rows);
     ColumnPointers<float> x;
     for (const float* column : columns_) x.push_back(column + block.rows.begin);
     for (std::size_t column = design_->first_latent; column < design_->width(); ++column) {
       if (design_->margin_of(column).contrasts.empty()) continue;
-      const LatentColumn& latent = sampled_[column - design_->first_gapped];
-      for (std::size_t row = 0; row < rows; ++row)
-        levels[row] = latent.segment_at(block.rows.begin + row);
+      sampled_[column - design_->first_gapped].list_segments(
+          {block.rows.begin, block.rows.begin + rows}, levels.data());
       for (const std::vector<float>& contrast : design_->margin_of(column).contrasts) {
         float* values = &contrasts[(x.size() - width) * block.rows.size()];
         for (std::size_t row = 0; row < rows; ++row) values[row] = contrast[levels[row]];

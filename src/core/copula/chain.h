@@ -45,7 +45,7 @@ class Chain {
   std::vector<double> products_;
   Covariance covariance_;
   Utilities utilities_;
-  std::vector<float> means_;
+  AlignedVector<float> means_;
 };
 
 }  // namespace causalmine

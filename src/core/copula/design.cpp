@@ -120,7 +120,7 @@ void cut_blocks(const Context& context, Design& design) {
 }
 
 void fill_column(Design& design, std::size_t column) {
-  std::vector<float>& values = design.columns[column].values;
+  AlignedVector<float>& values = design.columns[column].values;
   const Margin& margin = design.margin_of(column);
   if (column == 0) {
     values.assign(design.rows, 1);

@@ -11,6 +11,7 @@
 
 #include "core/copula/margin.h"
 #include "core/linalg/cross_product.h"
+#include "core/runtime/aligned_vector.h"
 #include "core/runtime/context.h"
 
 namespace causalmine {
@@ -19,7 +20,7 @@ struct DesignColumn {
   // Of no meaning for the constant.
   std::size_t node = 0;
   // Padded with zeros. A chain starts its sampled columns from these.
-  std::vector<float> values;
+  AlignedVector<float> values;
 };
 
 struct RowBlock {

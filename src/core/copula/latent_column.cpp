@@ -64,11 +64,13 @@ void LatentColumn::standardise(double centre, double scale) {
   move_knots(std::vector<double>(knots_));
 }
 
-std::size_t LatentColumn::segment_at(std::size_t row) const {
-  const std::size_t segment = margin_->segment_of[row];
-  if (segment < margin_->segments.size()) return segment;
+void LatentColumn::list_segments(Span rows, std::uint8_t* segments) const {
+  std::copy_n(&margin_->segment_of[rows.begin], rows.size(), segments);
   const auto inner = knots_.begin() + 1;
-  return std::upper_bound(inner, knots_.end() - 1, values_[row]) - inner;
+  for (std::size_t at = 0; margin_->missing > 0 && at < rows.size(); ++at) {
+    if (segments[at] < margin_->segments.size()) continue;
+    segments[at] = std::upper_bound(inner, knots_.end() - 1, values_[rows.begin + at]) - inner;
+  }
 }
 
 void LatentColumn::move_knots(const std::vector<double>& knots) {

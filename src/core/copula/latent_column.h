@@ -32,8 +32,8 @@ class LatentColumn {
   // Replaces every value x by (x - centre) / scale.
   void standardise(double centre, double scale);
 
-  // The segment that the value of a row lies in, also where it is missing.
-  std::size_t segment_at(std::size_t row) const;
+  // Writes the segment that each row's value lies in, also where it is missing.
+  void list_segments(Span rows, std::uint8_t* segments) const;
 
  private:
   void move_knots(const std::vector<double>& knots);
@@ -41,9 +41,9 @@ class LatentColumn {
   const Margin* margin_;
   // Empty for a gapped column.
   std::vector<double> knots_;
-  std::vector<float> values_;
-  std::vector<float> lower_;
-  std::vector<float> upper_;
+  AlignedVector<float> values_;
+  AlignedVector<float> lower_;
+  AlignedVector<float> upper_;
 };
 
 }  // namespace causalmine

@@ -35,7 +35,7 @@ void project_out(std::vector<double>& rows, std::size_t size, Span banned, Span 
 Utilities::Utilities(const Design& design, Simd simd)
     : design_(&design),
       simd_(simd),
-      values_(design.utility_count, std::vector<float>(design.padded_rows)),
+      values_(design.utility_count, AlignedVector<float>(design.padded_rows)),
       weights_((design.utility_count + kMostCombinations) * design.stride()) {
   for (const std::size_t node : design.utility_nodes) {
     const Span places = places_of(node);
@@ -100,7 +100,7 @@ void Utilities::standardise(std::size_t column, double centre, double scale) {
 }
 
 void Utilities::redraw_block(const ColumnPointers<float>& x, Span rows, Stream& stream) {
-  std::vector<float> means((values_.size() + kMostCombinations) * rows.size());
+  AlignedVector<float> means((values_.size() + kMostCombinations) * rows.size());
   for (std::size_t first = 0; first < values_.size(); first += kMostCombinations) {
     combine_columns<kMostCombinations>(
         simd_, x,

@@ -19,7 +19,7 @@ class Utilities {
   Utilities(const Design& design, Simd simd);
 
   // One column per utility, in the order of their slots.
-  const std::vector<std::vector<float>>& values() const { return values_; }
+  const std::vector<AlignedVector<float>>& values() const { return values_; }
 
   // `products` has a row for every utility after those of the design.
   void redraw_weights(const Covariance& covariance, const std::vector<double>& products,
@@ -36,7 +36,7 @@ class Utilities {
 
   const Design* design_;
   Simd simd_;
-  std::vector<std::vector<float>> values_;
+  std::vector<AlignedVector<float>> values_;
   // A row per utility, laid out as combine_columns() needs.
   std::vector<float> weights_;
   std::vector<float> normals_;

@@ -8,6 +8,7 @@
 
 #include "core/graph/independence_test.h"
 #include "core/linalg/cross_product.h"
+#include "core/runtime/aligned_vector.h"
 
 namespace causalmine {
 
@@ -16,7 +17,7 @@ struct ScoreModel {
   // Per node, its columns. They follow each other without gaps.
   std::vector<Span> blocks;
   // Positive definite, with rows `stride` apart and padded with zeros for packs.
-  std::vector<double> correlations;
+  AlignedVector<double> correlations;
   std::size_t stride = 0;
   // nodes x nodes and symmetric: what an edge must add to twice the log likelihood.
   std::vector<double> penalties;
@@ -56,9 +57,9 @@ class alignas(64) Scorer {
   // combination of the projected nodes' columns. The next call usually shares most of them.
   Nodes projected_;
   std::size_t projection_count_ = 0;
-  std::vector<double> projections_;
+  AlignedVector<double> projections_;
   // Row k: the variance that every column keeps after k projections.
-  std::vector<double> variances_;
+  AlignedVector<double> variances_;
   std::vector<std::size_t> columns_;
   std::vector<Span> places_;
   std::vector<double> square_;

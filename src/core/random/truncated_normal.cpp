@@ -18,8 +18,8 @@ template <int Bytes, bool OneSided>
 CAUSALMINE_INLINE inline bool redraw_by_inversion(const TruncatedCells cells, float jitter,
                                                   std::uint64_t key) {
   using F = Floats<Bytes>;
-  float targets[kMostTruncatedCells];
-  float sides[kMostTruncatedCells];
+  alignas(Bytes) float targets[kMostTruncatedCells];
+  alignas(Bytes) float sides[kMostTruncatedCells];
   const float inverse_sd = 1 / cells.sd;
   F farthest;
   for (std::size_t at = 0; at < cells.count; at += F::lanes) {

@@ -37,15 +37,10 @@ struct Pack {
 
   CAUSALMINE_INLINE Pack() : v{} {}
   // Implicit, so that formulas mix packs and plain numbers.
-#ifdef __clang__
-  CAUSALMINE_INLINE Pack(T value) : v(value - Vector{}) {}
-#else
-  // GCC would split the plain form into lanes before it knows the kernel's instructions.
+  // Of the ways to write it, GCC turns only this one into a single broadcast under dispatch().
   CAUSALMINE_INLINE Pack(T value) : v{} {
-    v[0] = value;
-    v = __builtin_shuffle(v, Vector{} < Vector{});
+    for (int lane = 0; lane < lanes; ++lane) v[lane] = value;
   }
-#endif
   CAUSALMINE_INLINE explicit Pack(const Vector& vector) : v(vector) {}
 
   CAUSALMINE_INLINE static Pack load(const T* source) {
