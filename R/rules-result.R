@@ -141,6 +141,10 @@ as.character.car_variables <- function(x, ...) {
   replace(text, unsafe, enclose(text[unsafe], "\""))
 }
 
+# match() would compare the text otherwise.
+#' @export
+mtfrm.car_variables <- function(x) unclass(x)
+
 #' @export
 print.car_variables <- function(x, ...) {
   print(unclass(x), ...)

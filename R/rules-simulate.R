@@ -28,12 +28,7 @@ car_simulate <- function(rows = 5000, predictors = 20, causes = 6, pairs = 0, le
   causes <- check_count(causes, 0L, predictors)
   pairs <- check_count(pairs, 0L, (predictors - causes) %/% 2L)
   prevalence <- check_probability(prevalence)
-  if (!is.numeric(levels) || length(levels) == 0L || !all(levels %in% 2:26)) {
-    reject_argument("levels", "whole numbers from 2 to 26", levels)
-  }
-  if (!is.numeric(effect) || length(effect) != 2L || !all(is.finite(effect) & effect >= 0)) {
-    reject_argument("effect", "two numbers from 0 up", effect)
-  }
+  check_network_shape(levels, effect)
   network <- draw_network(rows, levels[sample.int(length(levels), predictors, replace = TRUE)])
   # The names must not give the causal order away.
   names(network) <- sprintf("x%0*d", nchar(predictors), sample.int(predictors))
@@ -56,6 +51,15 @@ car_simulate <- function(rows = 5000, predictors = 20, causes = 6, pairs = 0, le
     data = list2DF(c(values, list(y = y))), causes = sort(direct, method = "radix"),
     pairs = lapply(paired, sort, method = "radix")
   )
+}
+
+check_network_shape <- function(levels, effect) {
+  if (!is.numeric(levels) || length(levels) == 0L || !all(levels %in% 2:26)) {
+    reject_argument("levels", "whole numbers from 2 to 26", levels)
+  }
+  if (!is.numeric(effect) || length(effect) != 2L || !all(is.finite(effect) & effect >= 0)) {
+    reject_argument("effect", "two numbers from 0 up", effect)
+  }
 }
 
 draw_signed <- function(least, most) sample(c(-1, 1), 1L) * stats::runif(1L, least, most)

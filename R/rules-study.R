@@ -126,11 +126,13 @@ check_breaks <- function(breaks, names) {
   }
   names(breaks) <- as_utf8(names(breaks))
   check_columns_exist(names(breaks), names, "breaks")
-  Map(function(edges, name) {
-    if (is.factor(edges) || !is.numeric(unclass(edges)) || anyNA(edges) ||
-      !length(edges) %in% 1:1000) {
-      reject_argument(paste0("breaks$", name), "1 to 1000 numbers or dates, none missing", edges)
-    }
-    sort(unique(as.double(edges)))
-  }, breaks, names(breaks))
+  Map(check_edges, breaks, names(breaks))
+}
+
+check_edges <- function(edges, name) {
+  numeric <- !is.factor(edges) && is.numeric(unclass(edges))
+  if (!numeric || anyNA(edges) || !length(edges) %in% 1:1000) {
+    reject_argument(paste0("breaks$", name), "1 to 1000 numbers or dates, none missing", edges)
+  }
+  sort(unique(as.double(edges)))
 }

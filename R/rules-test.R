@@ -30,7 +30,8 @@ car_test <- function(rules, exposure, outcome = NULL, reference = NULL,
     outcome = find_class(outcome, coded$classes), reference = no_items
   )
   if (!is.null(reference)) {
-    if (is.null(names(reference)) && length(reference) == length(exposure)) {
+    if (is_values(reference) && is.null(names(reference)) &&
+      length(reference) == length(exposure)) {
       names(reference) <- names(exposure)
     }
     question$reference <- find_items(reference, coded$variables, causes, "reference")
@@ -48,9 +49,14 @@ car_test <- function(rules, exposure, outcome = NULL, reference = NULL,
   tested
 }
 
+is_values <- function(x) {
+  is_single <- function(one) is.atomic(one) && length(one) == 1L
+  (is.atomic(x) || is.list(x)) && all(vapply(x, is_single, NA))
+}
+
 find_items <- function(given, variables, causes, argument) {
   named <- length(given) > 0L && !is.null(names(given)) && !anyDuplicated(names(given))
-  if (!named || !all(lengths(given) == 1L)) {
+  if (!named || !is_values(given)) {
     reject_argument(argument, "values named by their columns, as in `c(sex = \"Male\")`", given)
   }
   names <- as_utf8(names(given))

@@ -1,6 +1,6 @@
 # How many of car()'s rules are false and how many causes it finds, on data with known causes.
 # A rule is false if it holds a variable that does not act on the outcome.
-#   Rscript bench/rules-accuracy.R [--sets=50] [--seed=1] [--method=stratified] [--only=REGEX]
+#   Rscript bench/rules-accuracy.R [--sets=30] [--seed=1] [--method=stratified] [--only=REGEX]
 
 source("bench/common.R")
 source("bench/rules-generators.R")
@@ -18,7 +18,7 @@ score_rules <- function(truth, method) {
 
 percent <- function(x) ifelse(is.nan(x), "", sprintf("%.1f%%", 100 * x))
 
-run_designs <- function(title, designs, sets = setting("sets", 50L)) {
+run_designs <- function(title, designs, sets = setting("sets", 30L)) {
   designs <- designs[grepl(setting("only", "."), paste(title, names(designs)))]
   if (length(designs) == 0L) {
     return(invisible())
@@ -49,7 +49,7 @@ grid_designs <- function(levels) {
 run_designs("Yes/no predictors", grid_designs(2L))
 run_designs("Predictors with 2 to 5 values", grid_designs(2:5))
 
-many_sets <- 10L * setting("sets", 50L)
+many_sets <- 10L * setting("sets", 30L)
 run_designs("Noise", sets = many_sets, list(
   `2,000 rows, 20 yes/no` = network(2000, 20, 0),
   `5,000 rows, 50 with 2 to 5 values` = network(5000, 50, 0, levels = 2:5),

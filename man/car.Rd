@@ -113,7 +113,8 @@ The default keeps the paper's exact-matched cohorts, and departs from it in five
 \enumerate{
 \item \strong{Controls are few.} They are the variables that a stepwise logistic regression keeps, with
 curves for numbers and with the interactions that the search finds. Weak predictors of the
-outcome join them if they predict the exposure.
+outcome join them if they predict the exposure. If nothing predicts the outcome beyond
+chance, none is chosen.
 \item \strong{Cohorts survive.} Rows are matched exactly on all controls while strata hold about 20 rows
 on average. Beyond that they are matched on narrow bands of the regression's risk score, and
 exactly on the controls that predict the exposure best. Numbers are cut far more finely as

@@ -75,6 +75,7 @@ test_that("a rule that does not exist is refused", {
   refuse(car_test(rules, c(Sex = "Male"), "Maybe"), "\"No\" and \"Yes\"")
   refuse(car_test(rules, c(Sex = "Male"), reference = "Male"), "other values")
   refuse(car_test(rules, c(Sex = "Male"), reference = c(Age = "Child")), "other values")
+  refuse(car_test(rules, c(Sex = "Male"), reference = mean), "`reference`")
   refuse(car_controls(rules, 99), "row number")
   refuse(car_matches(rules[0L, ]), "no rows")
   refuse(car_candidates(mtcars), "result of car")

@@ -80,6 +80,11 @@ test_that("noise seldom gives a rule", {
   expect_lt(mean(replicate(200, nrow(car(sample(y) ~ ., data)) > 0L)), 0.09)
 })
 
+test_that("two causes that nearly cancel in every crude table are found", {
+  counts <- as.data.frame(as.table(array(c(4000, 10, 50, 4000, 4000, 50, 10, 4000), c(2, 2, 2))))
+  expect_equal(rule_variables(car(Var3 ~ ., counts, weights = Freq)), c("Var1", "Var2"))
+})
+
 test_that("a numeric confounder leaves no false rule, whatever its shape", {
   set.seed(1)
   blamed <- replicate(20, {

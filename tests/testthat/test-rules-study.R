@@ -8,7 +8,8 @@ chain_data <- function(rows = 6000) {
 }
 
 used_controls <- function(rules, exposure) {
-  sort(unique(subset(car_controls(car_test(rules, exposure)), used)$variable), method = "radix")
+  controls <- car_controls(car_test(rules, exposure))
+  sort(unique(controls$variable[controls$used]), method = "radix")
 }
 
 test_that("tiers keep later variables out of the controls and out of the causes", {

@@ -94,9 +94,10 @@ std::vector<int> Logistic::choose_pool(bool everything, const Context& context) 
     Member& member = members_[index];
     if (!member.in && !member.offered) return;
     member.column_sums = member.term.sum_columns(*table_, residuals_);
-    if (member.in) return;
+    if (member.in && member.crude_log_p <= 0) return;
     member.statistic = rough_statistic(member.column_sums, total_);
     member.log_p = chi_square_log_tail(member.statistic, static_cast<double>(member.size));
+    if (member.crude_log_p > 0) member.crude_log_p = member.log_p;
   });
   std::vector<int> pool;
   std::vector<int> waiting;
@@ -182,7 +183,7 @@ bool Logistic::move_towards(const std::vector<int>& pool, const std::vector<doub
 }
 
 // True if nothing is left to do.
-bool Logistic::step(const std::vector<int>& pool, bool select, const Context& context) {
+bool Logistic::step(const std::vector<int>& pool, int round, const Context& context) {
   Triangle system = build_system(pool, context);
   std::vector<Block> blocks(1);
   blocks[0].size = 1;
@@ -190,7 +191,7 @@ bool Logistic::step(const std::vector<int>& pool, bool select, const Context& co
   for (const int index : pool) {
     Block block = members_[index];
     block.first = blocks.back().first + blocks.back().size;
-    block.fixed = block.fixed || (!select && !block.only_helps);
+    block.fixed = block.fixed || (round >= kRoundsWithSelection && !block.only_helps);
     for (int& needed : block.needs) {
       const auto place = std::lower_bound(pool.begin(), pool.end(), needed);
       const bool pooled = place != pool.end() && *place == needed;
@@ -200,7 +201,8 @@ bool Logistic::step(const std::vector<int>& pool, bool select, const Context& co
     blocks.push_back(std::move(block));
   }
   const auto room = static_cast<std::size_t>(std::clamp<double>(events_ / 3, 12, kMostColumns));
-  const std::vector<double> target = select_blocks(system, blocks, room, context);
+  const std::vector<double> target =
+      select_blocks(system, blocks, {room, round == 0 && !fitted_}, context);
 
   bool changed = false;
   double allowance = 0;
@@ -222,13 +224,11 @@ bool Logistic::step(const std::vector<int>& pool, bool select, const Context& co
 
 void Logistic::fit(const Context& context) {
   deviance_ = evaluate(context);
-  const bool first_fit = std::none_of(members_.begin(), members_.end(), [](const Member& member) {
-    return member.term.is_product();
-  });
   for (int round = 0; round < kMostRounds; ++round) {
-    const std::vector<int> pool = choose_pool(first_fit && round < 2, context);
-    if (step(pool, round < kRoundsWithSelection, context)) return;
+    const std::vector<int> pool = choose_pool(!fitted_ && round < 2, context);
+    if (step(pool, round, context)) break;
   }
+  fitted_ = true;
 }
 
 }  // namespace causalmine

@@ -16,6 +16,7 @@ class Logistic {
     Term term;
     bool offered = true;  // It may enter if it is out.
     std::vector<Residual> column_sums;
+    double crude_log_p = 1;  // Before any term was fitted; positive until then.
   };
 
   Logistic(const Table& table, int outcome);
@@ -41,7 +42,7 @@ class Logistic {
   std::vector<double> coefficients(const std::vector<int>& pool) const;
   bool move_towards(const std::vector<int>& pool, const std::vector<double>& target,
                     double allowance, const Context& context);
-  bool step(const std::vector<int>& pool, bool select, const Context& context);
+  bool step(const std::vector<int>& pool, int round, const Context& context);
 
   const Table* table_;
   int outcome_;
@@ -52,6 +53,7 @@ class Logistic {
   Residuals residuals_;
   Residual total_;
   double deviance_ = 0;
+  bool fitted_ = false;
 };
 
 }  // namespace causalmine

@@ -7,6 +7,7 @@
 namespace causalmine {
 namespace {
 
+constexpr double kSignalLevel = 0.05;
 constexpr double kWeakLevel = 0.1;
 constexpr std::size_t kMostWeakPredictors = 40;
 
@@ -51,8 +52,28 @@ OutcomeModel::OutcomeModel(const Items& items, int outcome, int tier, const Cont
     const auto would_enter = [&](const Logistic::Member& member) {
       return !member.in && member.log_p < std::log(level) && member.log_p >= member.log_level;
     };
-    if (std::none_of(members.begin(), members.end(), would_enter)) return;
+    if (std::none_of(members.begin(), members.end(), would_enter)) break;
   }
+  forget_noise(context);
+}
+
+// Controls chosen from pure noise give each exposure further chances to look significant, which
+// nearly doubles the false alarms. So none is chosen unless something predicts the outcome alone,
+// or far beyond doubt together with others.
+void OutcomeModel::forget_noise(const Context& context) {
+  auto& members = fit_.members();
+  const double level = std::log(kSignalLevel / static_cast<double>(members.size() + 1));
+  const auto is_signal = [=](const Logistic::Member& member) {
+    return member.crude_log_p < level || (member.in && member.log_p < level - std::log(20.0));
+  };
+  if (std::any_of(members.begin(), members.end(), is_signal)) return;
+  for (Logistic::Member& member : members) {
+    if (member.fixed) continue;
+    member.in = member.offered = false;
+    member.only_helps = true;
+    std::fill(member.term.coefficients.begin(), member.term.coefficients.end(), 0);
+  }
+  fit_.fit(context);
 }
 
 int OutcomeModel::main_of(int variable) {

@@ -45,6 +45,7 @@ class OutcomeModel {
   }
 
  private:
+  void forget_noise(const Context& context);
   int main_of(int variable);
   int member_of(const Pattern& product);
   std::vector<int> helpers_of(const Pattern& product);

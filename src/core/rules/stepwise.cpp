@@ -52,6 +52,8 @@ double block_statistic(Triangle& system, const Block& block, std::vector<double>
   return std::isfinite(statistic) ? statistic : 0;
 }
 
+const double kLogSlack = std::log(2.0);
+
 class Selection {
  public:
   Selection(Triangle& system, std::vector<Block>& blocks, const Context& context)
@@ -77,6 +79,16 @@ class Selection {
     return best != nullptr;
   }
 
+  // Lets every block in, and keeps those that are far beyond doubt.
+  void eliminate_from_all() {
+    for (Block& block : blocks_) {
+      if (!block.in && !block.fixed) toggle(block);
+    }
+    log_slack_ = -std::log(100.0);
+    while (step_backward()) context_.checkpoint();
+    log_slack_ = kLogSlack;
+  }
+
   // Drops, worst first, every block that fails when its turn comes.
   bool step_backward() {
     std::vector<Block*> failing;
@@ -100,7 +112,7 @@ class Selection {
   bool fails(Block& block) {
     if (!block.in || block.fixed || needed_by_[&block - blocks_.data()] > 0) return false;
     assess(block);
-    return block.only_helps || block.log_p > block.log_level + std::log(2.0);
+    return block.only_helps || block.log_p > block.log_level + log_slack_;
   }
 
   void toggle(Block& block) {
@@ -119,17 +131,20 @@ class Selection {
   std::vector<int> needed_by_;
   std::vector<double> scratch_;
   std::size_t columns_ = 0;
+  double log_slack_ = kLogSlack;
 };
 
 }  // namespace
 
 std::vector<double> select_blocks(Triangle& system, std::vector<Block>& blocks,
-                                  std::size_t most_columns, const Context& context) {
+                                  const SelectionOptions& options, const Context& context) {
   constexpr int kMostPasses = 4;
   Selection selection(system, blocks, context);
+  if (options.try_all_at_once && system.size() <= options.most_columns)
+    selection.eliminate_from_all();
   bool dropped = true;
   for (int pass = 0; dropped && pass < kMostPasses; ++pass) {
-    while (selection.step_forward(most_columns)) context.checkpoint();
+    while (selection.step_forward(options.most_columns)) context.checkpoint();
     dropped = false;
     while (selection.step_backward()) dropped = true;
   }

@@ -34,10 +34,15 @@ struct Block {
   double log_p = 0;
 };
 
+struct SelectionOptions {
+  std::size_t most_columns = 0;  // No block enters that would take the columns past this.
+  // Also find blocks that matter only beside each other, as do two alike with opposite effects.
+  bool try_all_at_once = false;
+};
+
 // `system` holds the information matrix A, and in one more row the vector b, so that the columns S
 // that are in have the coefficients solve(A[S, S], b[S]). Returns those, with 0 for the rest.
-// No block enters that would take the columns past `most_columns`.
 std::vector<double> select_blocks(Triangle& system, std::vector<Block>& blocks,
-                                  std::size_t most_columns, const Context& context);
+                                  const SelectionOptions& options, const Context& context);
 
 }  // namespace causalmine
