@@ -3,13 +3,16 @@
 
 Sys.setenv(NOT_CRAN = "true")
 filter <- commandArgs(trailingOnly = TRUE)
-results <- as.data.frame(testthat::test_dir(
+results <- testthat::test_dir(
   "tests/testthat",
   filter = if (length(filter) > 0L) filter[1L], reporter = "check", stop_on_failure = FALSE,
   package = "causalmine", load_package = "installed"
-))
-failed <- results$failed > 0L | results$error
-skipped <- results$skipped & !failed
+)
+tests_with <- function(classes) {
+  vapply(results, function(test) any(vapply(test$results, inherits, NA, classes)), NA)
+}
+failed <- tests_with(c("expectation_failure", "expectation_error"))
+skipped <- tests_with("expectation_skip") & !failed
 passed <- !failed & !skipped
 cat(sprintf("%d passed, %d failed, %d skipped\n", sum(passed), sum(failed), sum(skipped)))
 quit(status = as.integer(any(failed)))
