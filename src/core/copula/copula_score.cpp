@@ -36,10 +36,15 @@ double equally_rare(double penalty, double degrees) {
 class PairPenalties {
  public:
   PairPenalties(const CopulaModel& model, const OrderedDag& dag, double multiple, Simd simd)
-      : model_(&model), dag_(&dag), multiple_(multiple), associator_(model.table, simd) {}
+      : model_(&model), dag_(&dag), associator_(model.table, simd) {
+    const double bic = std::log(model.table.rows);
+    const double among_many = 2 * std::log(static_cast<double>(model.nodes.size()));
+    least_share_ = std::max(bic, among_many) / (bic * std::max(multiple, 1.0));
+  }
 
   // `plain` is the penalty if no value were latent.
   double of(int a, int b, double plain) {
+    if (model_->table.count == 1) return plain * std::max(least_share_, 1.0);
     const CopulaNode& x = model_->nodes[a];
     const CopulaNode& y = model_->nodes[b];
     given_.clear();
@@ -49,12 +54,11 @@ class PairPenalties {
     }
     const std::optional<Association> scored = associator_.measure(x.reading(), y.reading(), given_);
     if (!scored) return plain;
-    // Chance gains grow in proportion to the inflation, so BIC's own penalty must. The further
+    // Chance gains grow in proportion to the inflation, so that share must. The further
     // margin guards against the search's many tries; growing it as fast would trade weak true edges
     // between discrete variables for cheap false ones between continuous variables.
     const double inflation = scored->inflation;
-    const double penalty =
-        plain * std::max(inflation / std::max(multiple_, 1.0), std::sqrt(inflation));
+    const double penalty = plain * std::max(inflation * least_share_, std::sqrt(inflation));
     if (!x.as_indicators || !y.as_indicators || dag_->parents.empty()) return penalty;
 
     // A false edge makes a triangle, in which the shared cause can as well be put last.
@@ -85,7 +89,8 @@ class PairPenalties {
 
   const CopulaModel* model_;
   const OrderedDag* dag_;
-  double multiple_;
+  // The share of the penalty that chance alone calls for: BIC's, or more among very many nodes.
+  double least_share_ = 1;
   Associator associator_;
   std::vector<Span> given_;
 };
@@ -134,9 +139,7 @@ ScoreModel copula_score(const CopulaModel& model, double multiple, const Ordered
       context.checkpoint();
       const double plain = by_degrees[score.blocks[a].size() * score.blocks[b].size()];
       score.penalties[a * nodes + b] = score.penalties[b * nodes + a] =
-          model.table.count == 1
-              ? plain
-              : penalties[slot].of(static_cast<int>(a), static_cast<int>(b), plain);
+          penalties[slot].of(static_cast<int>(a), static_cast<int>(b), plain);
     }
   });
   return score;

@@ -18,6 +18,8 @@ constexpr double kMostFittingMisfit = 5;
 constexpr double kMostPairEvidence = 10;
 // The copula's own reading stands until the other has this much evidence.
 constexpr double kEvidenceToSwitch = 7;
+// A few passes over the nodes of a large graph place their neighbours well enough.
+constexpr int kMostMoves = 1000;
 // The pairs among this many neighbours are evidence enough.
 constexpr std::size_t kMostNeighbours = 12;
 
@@ -129,10 +131,11 @@ std::vector<int> weigh_readings(CopulaModel& model, const Context& context) {
     if (node.has_two_readings()) node.observed = node.undecided = true;
   }
   const Knowledge nothing(static_cast<int>(model.nodes.size()));
-  OrderedDag dag;
+  OrderedDag dag{model.order, {}, 0};
   for (int graph = 0; graph < 2; ++graph) {
     context.begin_phase("Reading the categories", model.nodes.size());
-    dag = search_orders(copula_score(model, kPenalty, dag, context), nothing, {dag.order}, context);
+    dag = search_orders(copula_score(model, kPenalty, dag, context), nothing,
+                        {dag.order, 0, kMostMoves}, context);
     weigh_in_graph(model, dag, context);
   }
   model.order = dag.order;

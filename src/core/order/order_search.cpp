@@ -71,13 +71,13 @@ class Climber {
   }
 
   // Moves one node after another to its best place, until no move helps.
-  OrderedDag climb(const Nodes& start) {
+  OrderedDag climb(const Nodes& start, int most_moves) {
     order_ = obey(start, knowledge_);
     const int nodes = static_cast<int>(order_.size());
     for (int at = 0; at < nodes; ++at) positions_[order_[at]] = at;
     for (const int node : order_) scores_[node] = parents_of(node).score;
     const Nodes turns = order_;
-    for (int turn = 0, idle = 0; idle < nodes; ++turn) {
+    for (int turn = 0, idle = 0; idle < nodes && turn < most_moves; ++turn) {
       idle = move_to_best(turns[turn % nodes]) ? 1 : idle + 1;
       if (turn < nodes) context_.advance();
     }
@@ -189,11 +189,11 @@ double decisive_gain(const ScoreModel& model) {
 OrderedDag search_orders(const ScoreModel& model, const Knowledge& knowledge,
                          const OrderOptions& options, const Context& context) {
   Climber climber(model, knowledge, context);
-  OrderedDag best =
-      climber.climb(options.start.empty() ? order_by_association(model) : options.start);
+  OrderedDag best = climber.climb(
+      options.start.empty() ? order_by_association(model) : options.start, options.most_moves);
   OrderedDag current = best;
   const double margin = decisive_gain(model);
-  Stream stream(options.key, {});
+  Stream stream(0, {});
   const int swaps = 1 + static_cast<int>(std::log(model.nodes()));
   for (int restart = 0; restart < options.restarts; ++restart) {
     Nodes order = current.order;
@@ -202,7 +202,7 @@ OrderedDag search_orders(const ScoreModel& model, const Knowledge& knowledge,
       std::swap(order[first], order[stream.below(order.size())]);
     }
     // Taking ties lets the search drift through the orders of an equivalence class.
-    OrderedDag found = climber.climb(order);
+    OrderedDag found = climber.climb(order, options.most_moves);
     if (found.score > current.score - kLeastGain) current = std::move(found);
     if (current.score > best.score + margin) best = current;
   }

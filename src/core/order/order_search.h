@@ -1,7 +1,7 @@
 // Best order score search (Andrews et al. 2023), with restarts near the best order so far.
 #pragma once
 
-#include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "core/graph/knowledge.h"
@@ -13,7 +13,8 @@ struct OrderOptions {
   // Empty for an order of the search's own. It need not obey the knowledge.
   Nodes start;
   int restarts = 0;
-  std::uint64_t key = 0;
+  // Per climb.
+  int most_moves = std::numeric_limits<int>::max();
 };
 
 struct OrderedDag {
@@ -29,8 +30,8 @@ struct OrderedDag {
 // edge costs.
 double decisive_gain(const ScoreModel& model);
 
-// Advances the context once per node per climb. The result does not depend on how the nodes are
-// numbered.
+// Advances the context once per node per climb. The restarts follow a fixed stream, so one model
+// has one result, however its nodes are numbered.
 OrderedDag search_orders(const ScoreModel& model, const Knowledge& knowledge,
                          const OrderOptions& options, const Context& context);
 
