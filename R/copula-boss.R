@@ -2,14 +2,18 @@
 #'
 #' Learns a causal graph from mixed and incomplete data by best order score search (Andrews et al.
 #' 2023) on the posterior of a [copula_fit()]. It moves one variable at a time to the place in the
-#' causal order where the graph scores best. Of this package's searches it makes the fewest errors,
-#' by far the fewest with many variables, so it is the one to start with. It makes no tests of
+#' causal order where the graph scores best. Of this package's searches it usually makes the fewest
+#' errors, above all with many variables, so start with it. It makes no tests of
 #' independence; where those are wanted, use [copula_pc()].
 #'
 #' The score is the Gaussian BIC on the latent scale. A value that is imputed says less than one
 #' that is measured, so each edge's penalty grows with the information that its pair has lost. A
 #' variable that acts through its category enters as a block of indicators, and an edge to a block
 #' needs evidence as rare as an edge to a single column does.
+#'
+#' Prior knowledge restricts the orders and the parents that are tried. The search then runs once
+#' more without it, and if that graph scores clearly better, [graph_conflicts()] lists where it
+#' breaks the knowledge.
 #'
 #' @inheritParams copula_pc
 #' @param penalty A positive number, the multiple of BIC's penalty that an edge costs. Larger values

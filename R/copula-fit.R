@@ -37,8 +37,9 @@
 #' Complete continuous data need no Markov chain: the draws are independent.
 #'
 #' @section Limits:
-#' At most 5,000 columns, counting each further unordered level as one, and 2 GB of draws. With
-#' tied or missing values there must be more rows than columns; otherwise use [rank_pc()].
+#' At most 2,000 columns, counting each further unordered level as one; 5,000 variables and levels
+#' in all; and 2 GB of draws. With tied or missing values there must be more rows than columns.
+#' Past these limits, use [rank_pc()].
 #'
 #' @param data A data frame, matrix or table, read as [causalmine-data] describes.
 #' @param chains A whole number of chains, from 1 to 64.
@@ -82,6 +83,7 @@ copula_fit <- function(data, chains = 4, warmup = 150, draws = NULL, max_sweeps 
   if (length(kept) == 0L) {
     abort("bad_data", "No column of `data` has two distinct values, so there is nothing to fit.")
   }
+  warn_of_unmet_pairs(columns[kept], variables$observed[kept])
   # Sampling in the order of the names keeps the order of the columns out of the result.
   places <- kept[order(variables$name[kept], method = "radix")]
   inputs <- list(
@@ -90,7 +92,8 @@ copula_fit <- function(data, chains = 4, warmup = 150, draws = NULL, max_sweeps 
   )
   found <- copula_fit_cpp(inputs, c(run, key = draw_key()), runtime_options(threads))
   fit <- new_copula_fit(found, run, variables, places)
-  if (is.null(draws)) warn_unless_converged(fit)
+  # A run of a set length is as asked for; printing still gives its diagnostics.
+  if (run$max_sweeps > 0L) warn_unless_converged(fit)
   fit
 }
 
@@ -149,6 +152,25 @@ add_readings <- function(variables, nodes) {
   note <- vapply(nodes$pooled[nodes$pooled > 0L], count_of, "", "rare level")
   variables$notes[pooled] <- trimws(paste0(variables$notes[pooled], " Pooled ", note, "."))
   variables
+}
+
+# Only the prior speaks of such a pair, so no test can find an edge between the two.
+warn_of_unmet_pairs <- function(columns, observed) {
+  rows <- length(columns[[1L]]$values)
+  sparse <- columns[observed + min(observed) <= rows]
+  if (length(sparse) < 2L) {
+    return(invisible())
+  }
+  met <- crossprod(vapply(sparse, function(column) !is.na(column$values), logical(rows)))
+  unmet <- which(met == 0 & upper.tri(met), arr.ind = TRUE)
+  if (nrow(unmet) > 0L) {
+    pairs <- paste0("`", names(sparse)[unmet[, 1L]], "` with `", names(sparse)[unmet[, 2L]], "`")
+    warn(
+      "unmet_pair", "These columns are never observed in the same row: ",
+      quote_names(pairs, quote = ""), ". The data cannot show an edge between them, so its ",
+      "absence means nothing. Drop one of each pair, or add rows that have both."
+    )
+  }
 }
 
 warn_unless_converged <- function(fit) {

@@ -53,8 +53,8 @@ direction's frequency.
 \description{
 Learns a causal graph from mixed and incomplete data by best order score search (Andrews et al.
 2023) on the posterior of a \code{\link[=copula_fit]{copula_fit()}}. It moves one variable at a time to the place in the
-causal order where the graph scores best. Of this package's searches it makes the fewest errors,
-by far the fewest with many variables, so it is the one to start with. It makes no tests of
+causal order where the graph scores best. Of this package's searches it usually makes the fewest
+errors, above all with many variables, so start with it. It makes no tests of
 independence; where those are wanted, use \code{\link[=copula_pc]{copula_pc()}}.
 }
 \details{
@@ -62,6 +62,10 @@ The score is the Gaussian BIC on the latent scale. A value that is imputed says 
 that is measured, so each edge's penalty grows with the information that its pair has lost. A
 variable that acts through its category enters as a block of indicators, and an edge to a block
 needs evidence as rare as an edge to a single column does.
+
+Prior knowledge restricts the orders and the parents that are tried. The search then runs once
+more without it, and if that graph scores clearly better, \code{\link[=graph_conflicts]{graph_conflicts()}} lists where it
+breaks the knowledge.
 }
 \examples{
 set.seed(1)

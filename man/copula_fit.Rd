@@ -89,8 +89,9 @@ Complete continuous data need no Markov chain: the draws are independent.
 
 \section{Limits}{
 
-At most 5,000 columns, counting each further unordered level as one, and 2 GB of draws. With
-tied or missing values there must be more rows than columns; otherwise use \code{\link[=rank_pc]{rank_pc()}}.
+At most 2,000 columns, counting each further unordered level as one; 5,000 variables and levels
+in all; and 2 GB of draws. With tied or missing values there must be more rows than columns.
+Past these limits, use \code{\link[=rank_pc]{rank_pc()}}.
 }
 
 \examples{

@@ -198,6 +198,22 @@ test_that("complete continuous data needs no chain, even with more columns than 
   expect_error(copula_fit(wide), "more rows than columns", class = "causalmine_limit")
 })
 
+test_that("columns that are never observed together are named", {
+  set.seed(16)
+  z <- latent_normals(200, equal_cor(3, 0.5))
+  z$a[1:100] <- z$b[101:200] <- NA
+  expect_warning(quick_fit(z), "`a` with `b`", class = "causalmine_unmet_pair")
+})
+
+test_that("an altered fit is refused, and does not crash the search", {
+  fit <- quick_fit(mtcars[c("mpg", "wt", "am")])
+  broken <- rep(list(fit), 3)
+  broken[[1]]$model$table$deviations <- 1L
+  broken[[2]]$model$nodes$latent_end[1] <- 99L
+  broken[[3]]$model$order <- c(0L, 0L, 7L)
+  for (one in broken) expect_error(copula_boss(one), "altered", class = "causalmine_bad_argument")
+})
+
 test_that("bad arguments and requests past a limit are refused", {
   expect_error(copula_fit(swiss, chains = 0), "`chains`")
   expect_error(copula_fit(swiss, draws = 2), "`draws`")

@@ -65,6 +65,7 @@ Chain::Chain(const Context& context, const Design& design, std::uint64_t key)
 void Chain::sweep(bool with_utilities) {
   const bool plain = ++sweeps_ <= kPlainSweeps;
   covariance_.redraw(products_, plain ? 0 : kRelaxation, stream_);
+  context_.checkpoint();
   if (!design_->needs_chain()) return;
   if (with_utilities_)
     utilities_.redraw_weights(covariance_, products_, plain ? 0 : kRelaxation, stream_);

@@ -12,7 +12,9 @@ namespace {
 
 // With fewer values missing, their mechanism cannot bend a continuous margin noticeably.
 constexpr double kMostGappedShare = 0.02;
-constexpr std::size_t kMostColumns = 5000;
+// Past these, one factorisation outlasts an interrupt, and the imputations take gigabytes.
+constexpr std::size_t kMostColumns = 2000;
+constexpr std::size_t kMostSlots = 5000;
 // With more, each level is so rare that its indicator is nearly linear.
 constexpr std::size_t kMostUtilityLevels = 8;
 
@@ -78,6 +80,11 @@ void check_size(const Design& design) {
   if (design.width() > kMostColumns + 1) {
     throw LimitExceeded(needed + ", and the limit is " + std::to_string(kMostColumns) +
                         ". Use fewer variables, or rank_pc().");
+  }
+  if (design.slot_count > kMostSlots) {
+    throw LimitExceeded("These variables and their levels add up to " +
+                        std::to_string(design.slot_count) + ", and the limit is " +
+                        std::to_string(kMostSlots) + ". Use fewer variables, or rank_pc().");
   }
   if (design.needs_chain() && !design_fits(design.rows, design.width())) {
     throw LimitExceeded(needed + ", but there are only " + std::to_string(design.rows) +

@@ -9,7 +9,8 @@ namespace causalmine {
 namespace {
 
 constexpr std::size_t kMostImputations = 256;
-constexpr std::size_t kFewestImputations = 64;
+constexpr std::size_t kFewImputations = 64;
+constexpr std::size_t kFewestImputations = 32;
 constexpr std::size_t kImputationNumbers = 50'000'000;
 
 // Sweeps are counted from the end of the warm-up.
@@ -32,8 +33,8 @@ struct ChainRecord {
 std::size_t draws_per_imputation(const Design& design, const SamplerOptions& options) {
   const std::size_t draws = options.chains * options.draws;
   const std::size_t affordable = 2 * kImputationNumbers / (design.slot_count * design.slot_count);
-  const std::size_t wanted =
-      std::clamp(std::min(affordable, draws / 3), kFewestImputations, kMostImputations);
+  const std::size_t wanted = std::clamp(std::min(affordable, std::max(draws / 3, kFewImputations)),
+                                        kFewestImputations, kMostImputations);
   return std::min((draws + wanted - 1) / wanted, options.draws);
 }
 
