@@ -12,8 +12,9 @@ time_fcar <- function(data, min_support) {
     `colnames<-`(1 * (present & !is.na(present)), paste0(name, "=", values))
   }))
   items <- items[, colnames(items) != "income=<=50K"]
-  seconds(most = 1L, fcaR::FormalContext$new(items)$find_causal_rules(
-    response_var = "income=>50K", min_support = min_support, max_length = 1
+  seconds(most = 1L, fcaR::find_causal_rules(
+    fcaR::FormalContext$new(items), "income=>50K",
+    min_support = min_support, max_length = 1
   ))
 }
 
