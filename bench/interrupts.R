@@ -1,5 +1,5 @@
 # How long after Ctrl-C each kind of job stops, when it is sent at several points of the run.
-#   Rscript bench/interrupts.R [--points=5]
+#   Rscript bench/interrupts.R [--after=0.1,0.6,3]
 
 source("bench/common.R")
 source("tests/testthat/helper-robust.R")
@@ -14,17 +14,15 @@ calls <- alist(
   car(y ~ ., cases), car(y ~ ., cases, "paired"), copula_pc(tall), rank_pc(wide),
   rank_pc(wide[1:150], method = "kendall"), stable_copula_pc(continuous), copula_boss(continuous)
 )
-points <- setting("points", 5L)
+after <- setting("after", c(0.1, 0.6, 3))
 
 waits <- lapply(calls, function(call) {
-  run <- function() suppressWarnings(suppressMessages(eval(call)))
-  whole <- seconds(run(), most = 1L)
-  delays <- vapply(whole * (seq_len(points) - 0.5) / points, function(after) {
-    seconds_to_stop(run(), after)
+  delays <- vapply(after, function(seconds) {
+    seconds_to_stop(suppressWarnings(suppressMessages(eval(call))), seconds)
   }, 0)
   data.frame(
-    Call = paste0("`", deparse1(call), "`"), `Whole run` = whole,
-    `Longest wait` = max(delays, na.rm = TRUE),
+    Call = paste0("`", deparse1(call), "`"), `Times stopped` = sum(!is.na(delays)),
+    `Longest wait` = max(0, delays, na.rm = TRUE),
     check.names = FALSE
   )
 })
