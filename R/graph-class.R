@@ -7,6 +7,10 @@
 #' The graph never has a directed cycle and always obeys the prior knowledge. Where the tests
 #' contradict each other or the knowledge, [graph_conflicts()] lists the place.
 #'
+#' Every igraph object has an identity of its own, so compare two results with
+#' `igraph::identical_graphs()` and not `identical()`. A result of [gaussian_pc()] or [rank_pc()]
+#' keeps the correlation matrix, for [separated_by()].
+#'
 #' @seealso [edge_table()], [separated_by()], [graph_conflicts()], [summary.causal_graph()],
 #'   [plot.causal_graph()], [compare_graphs()] and [as_amat()].
 #' @examples
@@ -126,6 +130,8 @@ edge_table <- function(graph) {
   pairs <- fold_arcs(igraph_arcs(graph), length(names))
   if (length(pairs$arc) > 0L) columns <- take(igraph::edge_attr(graph)[names(columns)], pairs$arc)
   columns$type <- c("undirected", "directed")[pairs$directed + 1L]
+  # Arcs that a user has added have no attributes.
+  columns[c("assumed", "conflict")] <- lapply(columns[c("assumed", "conflict")], `%in%`, TRUE)
   edges <- c(pairs[c("from", "to")], columns)
   rank <- order(order(names, method = "radix"))
   turn <- !pairs$directed & rank[edges$from] > rank[edges$to]

@@ -64,7 +64,7 @@ if ("shapes" %in% parts) {
   show_table(rbind(
     compare("p = 10, n = 500", continuous(500, 10, 2)),
     compare("p = 50, degree 5, n = 2,000", continuous(2000, 50, 5)),
-    compare("p = 50, degree 10, n = 50,000", continuous(50000, 50, 10, weights = c(0.1, 0.5))),
+    compare("p = 50, degree 10, n = 20,000", continuous(20000, 50, 10, weights = c(0.1, 0.5))),
     compare("p = 500, n = 100", continuous(100, 500, 2)),
     compare("a hub of 16, n = 5,000", star)
   ), "Other shapes")

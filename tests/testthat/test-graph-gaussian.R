@@ -59,6 +59,12 @@ test_that("a faulty matrix is an error that names the pair", {
   refuse(replace(chain, 9L, NaN), "`a` and `c` is missing")
   refuse(replace(chain, c(2L, 5L), 1.2), "`a` and `b` is 1.2")
   refuse(replace(chain, 2L, 0.1), "symmetric")
+  for (cell in list(c(2L, 70L), c(69L, 33L), c(40L, 41L))) {
+    for (value in c(NA, 0.5)) {
+      refuse(replace(diag(70), t(cell), value), sprintf("`V%d` and `V%d`", min(cell), max(cell)))
+    }
+  }
+  expect_message(gaussian_pc(replace(diag(70), cbind(c(2, 70), c(70, 2)), -1), 9), "`V70` repeats")
   refuse(2 * chain, "cov2cor")
   refuse(chain[4:1, ], "same order")
   refuse(swiss, "square")

@@ -5,14 +5,16 @@
 #include <cstdint>
 #include <utility>
 
+#include "core/runtime/pack.h"
+
 namespace causalmine {
 namespace {
 
 // Columns that are missing in different rows must share this many for their agreement to count.
 constexpr int kFewestSharedRows = 20;
 constexpr double kRounding = 1e-7;
-// Columns of the matrix whose mirror cells share cache lines.
-constexpr int kStripe = 16;
+// The side of a tile that fits the first cache beside its mirror.
+constexpr int kTile = 32;
 
 int compare(double a, double b) { return static_cast<int>(a > b) - static_cast<int>(a < b); }
 
@@ -83,10 +85,37 @@ bool repeat_each_other(const ScreenedColumn& a, const ScreenedColumn& b,
   return true;
 }
 
-std::vector<Arc> join(const std::vector<std::vector<Arc>>& lists) {
-  std::vector<Arc> all;
-  for (const std::vector<Arc>& list : lists) all.insert(all.end(), list.begin(), list.end());
-  return all;
+// Whether a tile off the diagonal equals its mirror and holds nothing near 1 in size. Being free of
+// branches, the loop keeps many cache misses in flight.
+bool is_ordinary_tile(const CorrelationMatrix& correlations, int first_a, int first_b) {
+  const int end_b = std::min(first_b + kTile, correlations.nodes);
+  using Two = Pack<double, 16>;
+  Two::Mask fine = -1;
+  for (int b = first_b; b < end_b; ++b) {
+    for (int a = first_a; a < first_a + kTile; a += Two::lanes) {
+      const Two value = Two::load(correlations.of(b) + a);
+      const Two gap = value - Two(Two::Vector{correlations.of(a)[b], correlations.of(a + 1)[b]});
+      fine = fine & (gap * gap < kRounding * kRounding) & (value * value < 1 - 2 * kSingular);
+    }
+  }
+  return fine.sum() == -Two::lanes;
+}
+
+// Adds the tile's repeats, or stops at its first fault.
+void inspect_tile(const CorrelationMatrix& correlations, int first_a, int first_b,
+                  MatrixScreen& screen) {
+  for (int b = first_b; b < std::min(first_b + kTile, correlations.nodes); ++b) {
+    for (int a = first_a; a < std::min(first_a + kTile, b + 1); ++a) {
+      const double value = correlations.of(b)[a];
+      const bool mirrored = std::fabs(value - correlations.of(a)[b]) <= kRounding;
+      if (mirrored && a != b && std::fabs(value) < 1 - kSingular) continue;
+      if (!mirrored || std::fabs((a == b ? value : std::fabs(value)) - 1) > kRounding) {
+        screen.fault = {a, b};
+        return;
+      }
+      if (a != b) screen.repeats.push_back({a, b});
+    }
+  }
 }
 
 }  // namespace
@@ -125,33 +154,28 @@ ColumnScreen screen_columns(const std::vector<ScreenedColumn>& columns, const Co
       }
     }
   });
-  screen.repeats = join(repeats);
+  for (const std::vector<Arc>& found : repeats) {
+    screen.repeats.insert(screen.repeats.end(), found.begin(), found.end());
+  }
   return screen;
 }
 
 MatrixScreen screen_correlations(const CorrelationMatrix& correlations, const Context& context) {
   const int nodes = correlations.nodes;
-  const int stripes = (nodes + kStripe - 1) / kStripe;
-  std::vector<std::vector<Arc>> faults(stripes);
-  std::vector<std::vector<Arc>> repeats(stripes);
-  context.parallel_for(stripes, [&](std::size_t stripe, int) {
-    const int first = static_cast<int>(stripe) * kStripe;
-    for (int b = first; b < nodes; ++b) {
-      for (int a = first; a < std::min(first + kStripe, b + 1); ++a) {
-        const double value = correlations.of(b)[a];
-        const bool mirrored = std::fabs(value - correlations.of(a)[b]) <= kRounding;
-        if (mirrored && a != b && std::fabs(value) < 1 - kSingular) continue;
-        if (!mirrored || std::fabs((a == b ? value : std::fabs(value)) - 1) > kRounding) {
-          faults[stripe].push_back({a, b});
-          return;
-        }
-        if (a != b) repeats[stripe].push_back({a, b});
-      }
+  std::vector<MatrixScreen> stripes((nodes + kTile - 1) / kTile);
+  context.parallel_for(stripes.size(), [&](std::size_t stripe, int) {
+    const int first_a = static_cast<int>(stripe) * kTile;
+    for (int first_b = first_a; first_b < nodes && !stripes[stripe].fault; first_b += kTile) {
+      if (first_b > first_a && is_ordinary_tile(correlations, first_a, first_b)) continue;
+      inspect_tile(correlations, first_a, first_b, stripes[stripe]);
     }
   });
-  const std::vector<Arc> all_faults = join(faults);
-  if (!all_faults.empty()) return {all_faults.front(), {}};
-  return {std::nullopt, join(repeats)};
+  MatrixScreen all;
+  for (const MatrixScreen& stripe : stripes) {
+    if (stripe.fault) return {stripe.fault, {}};
+    all.repeats.insert(all.repeats.end(), stripe.repeats.begin(), stripe.repeats.end());
+  }
+  return all;
 }
 
 }  // namespace causalmine
