@@ -11,6 +11,10 @@ columns of \code{\link[=edge_table]{edge_table()}} as attributes, among them \co
 \details{
 The graph never has a directed cycle and always obeys the prior knowledge. Where the tests
 contradict each other or the knowledge, \code{\link[=graph_conflicts]{graph_conflicts()}} lists the place.
+
+Every igraph object has an identity of its own, so compare two results with
+\code{igraph::identical_graphs()} and not \code{identical()}. A result of \code{\link[=gaussian_pc]{gaussian_pc()}} or \code{\link[=rank_pc]{rank_pc()}}
+keeps the correlation matrix, for \code{\link[=separated_by]{separated_by()}}.
 }
 \examples{
 graph <- rank_pc(swiss, alpha = 0.05)

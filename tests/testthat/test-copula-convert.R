@@ -1,6 +1,8 @@
 small_fit <- function() {
   set.seed(1)
-  copula_fit(transform(iris[-2L], Petal.Width = Petal.Width > 1.5), chains = 2, draws = 50)
+  flowers <- datasets::iris[-2L]
+  flowers$Petal.Width <- flowers$Petal.Width > 1.5
+  copula_fit(flowers, chains = 2, draws = 50)
 }
 
 test_that("tidy() summarises the draws of each pair that has a correlation", {
