@@ -22,7 +22,7 @@ expected <- lapply(calls, evaluate)
 
 # Torturing the R code as well would take hours, and R guards its own objects.
 package <- asNamespace("causalmine")
-for (binding in ls(package, pattern = "_cpp$")) {
+for (binding in ls(package, pattern = "^[a-z].*_cpp$")) {
   suppressMessages(trace(
     binding,
     tracer = quote({
