@@ -14,8 +14,8 @@ namespace {
 using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 Eigen::Map<Matrix> as_matrix(std::vector<double>& values, std::size_t width) {
-  return {values.data(), static_cast<Eigen::Index>(values.size() / width),
-          static_cast<Eigen::Index>(width)};
+  const std::size_t rows = width == 0 ? 0 : values.size() / width;
+  return {values.data(), static_cast<Eigen::Index>(rows), static_cast<Eigen::Index>(width)};
 }
 
 Eigen::Map<const Matrix> as_square(const std::vector<double>& values, std::size_t width) {

@@ -70,8 +70,9 @@ std::vector<double> draw_table(const Imputations& table, std::size_t imputation,
   std::vector<double> drawn = cross_product(context, factor_rows, length);
   std::vector<double> scales(size);
   for (std::size_t i = 0; i < size; ++i) scales[i] = 1 / std::sqrt(drawn[i * (size + 1)]);
-  for (std::size_t at = 0; at < drawn.size(); ++at)
-    drawn[at] *= scales[at / size] * scales[at % size];
+  for (std::size_t i = 0; i < size; ++i) {
+    for (std::size_t j = 0; j < size; ++j) drawn[i * size + j] *= scales[i] * scales[j];
+  }
   return drawn;
 }
 
