@@ -1,6 +1,6 @@
 # Errors of the graph searches on other generators and on real data, beside pcalg, bnlearn and
 # rCausalMGM at their usual settings. bnlearn runs in the R of CAUSALMINE_PEER_RSCRIPT.
-# Usage: Rscript bench/graph-peers.R [--sets=8] [--seed=2027]
+# Usage: Rscript bench/graph-peers.R [--sets=6] [--seed=2027]
 
 source("bench/common.R")
 
@@ -58,10 +58,10 @@ designs <- list(
   "both kinds act" = list(observed = 0.5),
   "unordered" = list(unordered = 0.3, binary = 0.1, ordinal = 0.1, observed = 1)
 )
-set.seed(setting("seed", 2027L))
 errors <- lapply(designs, function(design) {
+  set.seed(setting("seed", 2027L))
   arguments <- c(list(n = 1000, p = 20, degree = 3), design)
-  mean_errors(replicate(setting("sets", 8L), do.call(simulate_copula, arguments), FALSE))
+  mean_errors(replicate(setting("sets", 6L), do.call(simulate_copula, arguments), FALSE))
 })
 for (name in c("sachs", "alarm")) {
   data <- read_public_data(name)

@@ -23,15 +23,22 @@ constexpr int kMostMoves = 1000;
 // The pairs among this many neighbours are evidence enough.
 constexpr std::size_t kMostNeighbours = 12;
 
+Nodes neighbours_of(const OrderedDag& dag, int node) {
+  Nodes neighbours;
+  for (const int other : dag.order) {
+    const bool adjacent = dag.has_arc(other, node) || dag.has_arc(node, other);
+    if (adjacent && neighbours.size() < kMostNeighbours) neighbours.push_back(other);
+  }
+  return neighbours;
+}
+
 // The pairs of a node's neighbours, colliders too, since the wrong reading can make one.
 std::vector<Arc> flanking_pairs(const OrderedDag& dag, int node) {
-  Nodes neighbours;
+  const Nodes neighbours = neighbours_of(dag, node);
   std::vector<Arc> pairs;
-  for (const int other : dag.order) {
-    if (!dag.has_arc(other, node) && !dag.has_arc(node, other)) continue;
-    for (const int earlier : neighbours) pairs.push_back({earlier, other});
-    neighbours.push_back(other);
-    if (neighbours.size() == kMostNeighbours) break;
+  for (std::size_t late = 1; late < neighbours.size(); ++late) {
+    for (std::size_t early = 0; early < late; ++early)
+      pairs.push_back({neighbours[early], neighbours[late]});
   }
   return pairs;
 }
@@ -145,10 +152,17 @@ std::vector<int> weigh_readings(CopulaModel& model, const Context& context) {
     CopulaNode& node = model.nodes[index];
     if (!node.has_two_readings()) continue;
     if (node.observed) categories.push_back(index);
+    const Nodes neighbours = neighbours_of(dag, index);
+    // Indicators often all but determine a node, and its latent values are then mostly noise.
+    const auto indicators = std::count_if(neighbours.begin(), neighbours.end(), [&](int other) {
+      return model.nodes[other].as_indicators;
+    });
+    if (node.undecided && 2 * static_cast<std::size_t>(indicators) > neighbours.size())
+      node.observed = true;
     // Allowing for both readings costs power. Where the evidence leans to the copula's own, that
     // is worth it only if a lone pair would otherwise choose the reading it is then tested under.
-    node.undecided = node.undecided &&
-                     (node.observed || node.evidence > 0 || flanking_pairs(dag, index).size() <= 1);
+    node.undecided =
+        node.undecided && (node.observed || node.evidence > 0 || neighbours.size() <= 2);
   }
   return categories;
 }
