@@ -37,6 +37,7 @@ connect_spark <- function() {
 }
 
 run_tests <- function(engine) {
+  force(engine)
   on.exit(engine$close())
   options(causalmine.test_engine = engine)
   testthat::test_dir(
@@ -63,6 +64,7 @@ write_claims <- function(connection, path, rows) {
 }
 
 check_parquet <- function(engine, rows = 1e8) {
+  force(engine)
   on.exit(engine$close())
   write_claims(engine$connection, tempfile(fileext = ".parquet"), rows)
   claims <- dplyr::tbl(engine$connection, "claims")
