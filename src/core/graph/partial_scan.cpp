@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/graph/cache_line.h"
 #include "core/runtime/pack.h"
 
 namespace causalmine {
@@ -94,10 +93,9 @@ void PartialScan::scan_single_nodes(const ScanRequest& request, const Nodes& poo
 void PartialScan::prepare_layers(const ScanRequest& request, const Nodes& pool) {
   const std::size_t members = pool.size();
   stride_ = (members + kLine - 1) / kLine * kLine;
-  store_.resize(
-      std::max(store_.size(), kLine + stride_ * (members + kArraysPerLayer * request.size)));
+  store_.resize(std::max(store_.size(), stride_ * (members + kArraysPerLayer * request.size)));
   layers_.resize(request.size);
-  double* next = align_to_line(store_.data());
+  double* next = store_.data();
   for (Layer& layer : layers_) {
     for (double** array : {&layer.with_x, &layer.with_y, &layer.variance, &layer.with_pivot}) {
       *array = next;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/graph/independence_test.h"
+#include "core/runtime/aligned_vector.h"
 
 namespace causalmine {
 
@@ -81,7 +82,7 @@ class PartialScan {
                    const IndependenceTest::Visitor& visit);
 
   std::vector<double> factor_;
-  std::vector<double> store_;
+  AlignedVector<double> store_;
   std::vector<Layer> layers_;
   // The correlations among the pool, of which the first `gathered_` rows are filled in.
   double* among_pool_ = nullptr;

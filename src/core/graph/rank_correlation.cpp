@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstdint>
 
-#include "core/graph/cache_line.h"
 #include "core/linalg/cross_product.h"
+#include "core/runtime/aligned_vector.h"
 #include "core/runtime/pack.h"
 
 namespace causalmine {
@@ -35,7 +35,7 @@ struct PairSums {
 struct alignas(64) Scratch {
   std::array<std::vector<double>, 2> ranks;
   std::vector<std::uint32_t> codes;
-  std::vector<std::int32_t> counts;
+  AlignedVector<std::int32_t> counts;
 };
 
 // Calls visit(row, code, centred mid-rank) for each observed row.
@@ -92,15 +92,14 @@ PairSums spearman_sums(const RankedColumn& a, const RankedColumn& b, Scratch& sc
 template <class Lanes>
 class CountingTree {
  public:
-  CAUSALMINE_INLINE CountingTree(std::size_t codes, std::vector<std::int32_t>& store) {
+  CAUSALMINE_INLINE CountingTree(std::size_t codes, AlignedVector<std::int32_t>& store) {
     std::array<std::size_t, kMostLevels + 1> starts{};
     for (std::size_t last = codes - 1; last > 0; last /= kLanes, ++depth_) {
       starts[depth_ + 1] = starts[depth_] + (last / kLanes + 1) * kLanes;
     }
-    store.assign(kCacheLine / sizeof(std::int32_t) + starts[depth_] + codes, 0);
-    std::int32_t* aligned = align_to_line(store.data());
-    equal_ = aligned + starts[depth_];
-    for (int level = 0; level < depth_; ++level) levels_[level] = aligned + starts[level];
+    store.assign(starts[depth_] + codes, 0);
+    equal_ = store.data() + starts[depth_];
+    for (int level = 0; level < depth_; ++level) levels_[level] = store.data() + starts[level];
     std::fill(steps_.begin() + kLanes, steps_.end(), 1);
   }
 

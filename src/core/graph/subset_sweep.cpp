@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/graph/cache_line.h"
 #include "core/runtime/pack.h"
 
 namespace causalmine {
@@ -44,11 +43,11 @@ void SubsetSweep::find_weak_subsets(const CorrelationMatrix& correlations, const
   const auto length = [&](int i) {
     return kLine + std::max(kLine, std::size_t{1} << std::min(i, members));
   };
-  std::size_t total = kLine;
+  std::size_t total = 0;
   for (int i = 0; i < variables_; ++i) total += length(i) * (variables_ - i);
   store_.resize(std::max(store_.size(), total));
   starts_.resize(variables_ * variables_);
-  double* next = align_to_line(store_.data());
+  double* next = store_.data();
   for (int i = 0; i < variables_; ++i) {
     for (int j = i; j < variables_; ++j, next += length(i)) {
       starts_[i * variables_ + j] = next;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/graph/partial_scan.h"
+#include "core/runtime/aligned_vector.h"
 
 namespace causalmine {
 
@@ -27,7 +28,7 @@ class SubsetSweep {
 
   int variables_ = 0;
   Nodes nodes_;
-  std::vector<double> store_;
+  AlignedVector<double> store_;
   std::vector<double*> starts_;
   bool met_indefinite_ = false;
 };

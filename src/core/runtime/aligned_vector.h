@@ -7,10 +7,12 @@
 
 namespace causalmine {
 
+inline constexpr std::size_t kCacheLine = 64;
+
 template <class T>
 struct CacheLineAllocator {
   using value_type = T;
-  static constexpr std::align_val_t kLine{64};
+  static constexpr std::align_val_t kLine{kCacheLine};
 
   CacheLineAllocator() = default;
   template <class U>
