@@ -21,7 +21,8 @@
 #' @inheritParams shared-arguments
 #' @param ... Arguments for [copula_fit()], if `x` is data.
 #' @return A [causal_graph]. That of `stable_copula_pc()` has each edge's and each direction's
-#'   frequency in [edge_table()].
+#'   frequency in [edge_table()]. Its sets in [separated_by()], but for the empty one, come with
+#'   their p-values from one of the first draws.
 #' @inherit copula_fit references
 #' @examples
 #' set.seed(1)

@@ -67,7 +67,8 @@ joined at all, forbid both directions.}
 }
 \value{
 A \link{causal_graph}. That of \code{stable_copula_pc()} has each edge's and each direction's
-frequency in \code{\link[=edge_table]{edge_table()}}.
+frequency in \code{\link[=edge_table]{edge_table()}}. Its sets in \code{\link[=separated_by]{separated_by()}}, but for the empty one, come with
+their p-values from one of the first draws.
 }
 \description{
 Learns a causal graph from mixed and incomplete data by tests of conditional independence (Cui,

@@ -178,6 +178,16 @@ test_that("constant and repeated columns are isolated, and the original keeps it
   expect_identical(separated_by(graph, "a", "d")$given[[1]], "c")
 })
 
+test_that("both PC searches say what separated a chain's ends", {
+  set.seed(15)
+  fit <- quick_fit(collider_data(1000))
+  for (search in list(copula_pc, stable_copula_pc)) {
+    answer <- separated_by(search(fit), "a", "d")
+    expect_identical(answer$given[[1]], "c")
+    expect_gte(answer$p_value, 0.01)
+  }
+})
+
 test_that("pbc gives one graph in 20 column orders", {
   skip_if_not_installed("survival")
   pbc <- survival::pbc[-1]

@@ -11,6 +11,9 @@
 namespace causalmine {
 namespace {
 
+// Enough to explain nearly every missing edge; all of them would fill the memory.
+constexpr std::size_t kDrawsWithSeparations = 3;
+
 using DrawSearch = std::function<SearchResult(std::size_t draw, const Context& context)>;
 using ModelSearch = std::function<SearchResult(const CopulaModel& model, const Context& context)>;
 
@@ -20,7 +23,7 @@ SearchResult vote_over_draws(const SearchRequest& request, const DrawSearch& sea
   request.context.begin_phase("Searching the draws", results.size() * request.knowledge.nodes());
   request.context.parallel_for(results.size(), [&](std::size_t draw, int /*slot*/) {
     results[draw] = search(draw, request.context.with_threads(1));
-    results[draw].separations = {};
+    if (draw >= kDrawsWithSeparations) results[draw].separations = {};
   });
   return vote(results, request.votes.threshold, request.knowledge, request.context);
 }
@@ -75,7 +78,6 @@ SearchResult copula_pc(const CopulaModel& model, const PcOptions& options,
   SearchResult result;
   if (request.votes.draws == 0) {
     result = run_pc(test, options, request.knowledge, request.context);
-    add_marginal_p_values(result, test, request.context);
   } else {
     result =
         vote_over_tables(model, request, [&](const CopulaModel& drawn, const Context& context) {
@@ -84,6 +86,7 @@ SearchResult copula_pc(const CopulaModel& model, const PcOptions& options,
         });
   }
   describe_edges(result, test, request.context);
+  add_marginal_p_values(result, test, request.context);
   return result;
 }
 
@@ -98,6 +101,7 @@ SearchResult published_stable_pc(const CorrelationDraws& correlations, const PcO
   });
   GaussianTest test = test_on(correlations.mean, request.context);
   describe_edges(result, test, request.context);
+  add_marginal_p_values(result, test, request.context);
   return result;
 }
 
