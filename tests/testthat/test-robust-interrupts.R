@@ -1,11 +1,12 @@
-# bench/interrupts.R measures how soon each phase stops. These jobs would run for many minutes.
+# bench/interrupts.R measures how soon each phase stops. These jobs would run for seconds or more.
 endless_jobs <- function() {
   set.seed(1)
   loadings <- matrix(rnorm(100L * 400L), 400L) + rnorm(400L)
-  cor <- 0.5 + diag(0.5, 80L)
+  # Many effects of a hidden cause stay adjacent, and their sets multiply.
+  cor <- 0.5 + diag(0.5, 400L)
   data <- as.data.frame(matrix(runif(20000L * 250L) < 0.5, 20000L))
   list(
-    graph = function() gaussian_pc(cor, 1e9),
+    graph = function() gaussian_pc(cor, 5000),
     rules = function() car(V1 ~ ., data, max_length = 3, min_support = 0.01),
     sampler = function() copula_fit(as.data.frame(loadings > 0), warmup = 1e6)
   )
