@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "bind_graph.h"
 #include "core/copula/fit.h"
+#include "host.h"
 
 namespace causalmine {
 namespace {

@@ -96,16 +96,4 @@ Rcpp::List wrap_result(const SearchResult& result) {
           numbers_of(result.marginal_p_values, [](double p_value) { return p_value; }));
 }
 
-NumberColumn view_numbers(SEXP values) {
-  NumberColumn column;
-  column.rows = Rf_xlength(values);
-  // A lazy vector is expanded here, which can fail.
-  Rcpp::unwindProtect([&] {
-    if (TYPEOF(values) == REALSXP) column.reals = REAL_RO(values);
-    if (TYPEOF(values) == INTSXP) column.integers = INTEGER_RO(values);
-    return R_NilValue;
-  });
-  return column;
-}
-
 }  // namespace causalmine

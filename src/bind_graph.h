@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/graph/search.h"
-#include "core/stats/ranks.h"
+
 #include "host.h"
 
 namespace causalmine {
@@ -19,8 +19,5 @@ Rcpp::List wrap_arcs(const std::vector<Arc>& arcs);
 
 // For new_causal_graph().
 Rcpp::List wrap_result(const SearchResult& result);
-
-// A view of an integer or double vector, which is not copied.
-NumberColumn view_numbers(SEXP values);
 
 }  // namespace causalmine

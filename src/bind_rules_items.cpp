@@ -2,7 +2,6 @@
 #include <cstring>
 #include <vector>
 
-#include "bind_graph.h"
 #include "core/random/stream.h"
 #include "core/rules/binning.h"
 #include "core/rules/table.h"

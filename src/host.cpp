@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <future>
 #include <new>
 #include <string>
@@ -48,12 +49,19 @@ void launch_slots(int slots, const std::function<void(int)>& body) {
   worker(0, slots);
 }
 
+// RcppParallel complains of any other back end through R, which only R's own thread may call.
+bool has_valid_backend() {
+  const char* const given = std::getenv("RCPP_PARALLEL_BACKEND");
+  const std::string backend = given == nullptr ? "tinythread" : given;
+  return backend == "tinythread" || (RCPP_PARALLEL_USE_TBB != 0 && backend == "tbb");
+}
+
 Resources read_resources(const Rcpp::List& runtime) {
   // TBB's threads do not survive a fork.
   const bool forked = getpid() != kLoadingProcess;
   const auto wanted = static_cast<Simd>(Rcpp::as<int>(runtime["simd"]));
-  return {forked ? 1 : Rcpp::as<int>(runtime["threads"]), std::min(wanted, widest_simd()),
-          launch_slots};
+  return {forked || !has_valid_backend() ? 1 : Rcpp::as<int>(runtime["threads"]),
+          std::min(wanted, widest_simd()), launch_slots};
 }
 
 // R's own interrupt or time-limit condition resumes once the C++ stack has unwound.
@@ -84,6 +92,18 @@ void watch(const std::future<void>& job, const Monitor& monitor, const Rcpp::ROb
 void abort_in_r(const std::string& kind, const std::string& message) {
   const Rcpp::Function abort = Rcpp::Environment::namespace_env("causalmine")["abort"];
   abort(kind, message);
+}
+
+NumberColumn view_numbers(SEXP values) {
+  NumberColumn column;
+  column.rows = Rf_xlength(values);
+  // A lazy vector is expanded here, which can fail.
+  Rcpp::unwindProtect([&] {
+    if (TYPEOF(values) == REALSXP) column.reals = REAL_RO(values);
+    if (TYPEOF(values) == INTSXP) column.integers = INTEGER_RO(values);
+    return R_NilValue;
+  });
+  return column;
 }
 
 void run_watched(const Rcpp::List& runtime, const std::function<void(const Context&)>& job) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/runtime/context.h"
+#include "core/stats/ranks.h"
 
 namespace causalmine {
 
@@ -21,6 +22,9 @@ void run_job(const Rcpp::List& runtime, const std::function<void(const Context&)
 inline SEXP allocate_vector(SEXPTYPE type, std::size_t length) {
   return Rcpp::unwindProtect([&] { return Rf_allocVector(type, static_cast<R_xlen_t>(length)); });
 }
+
+// A view of an integer or double vector, which is not copied.
+NumberColumn view_numbers(SEXP values);
 
 // One field of each item, as a vector that Rcpp can wrap.
 template <class Items, class Field>

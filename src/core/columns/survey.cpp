@@ -4,20 +4,10 @@
 #include <cmath>
 #include <cstring>
 
-#include "core/columns/key_table.h"
+#include "core/algorithms/key_index.h"
 
 namespace causalmine {
 namespace {
-
-template <class Body>
-void for_each_row(std::size_t rows, const Context& context, const Body& body) {
-  constexpr std::size_t kRowsPerCheckpoint = 65536;
-  for (std::size_t begin = 0; begin < rows; begin += kRowsPerCheckpoint) {
-    context.checkpoint();
-    const std::size_t end = std::min(rows, begin + kRowsPerCheckpoint);
-    for (std::size_t row = begin; row < end; ++row) body(row);
-  }
-}
 
 // A cell's bits, whatever type the host stored there.
 template <class Key>
@@ -45,7 +35,7 @@ bool is_missing(int value) { return value == kMissingInteger; }
 template <class Number>
 NumberSummary summarise(const Number* values, std::size_t rows, const Context& context) {
   NumberSummary summary;
-  for_each_row(rows, context, [&](std::size_t row) {
+  context.for_each_index(rows, [&](std::size_t row) {
     const bool missing = is_missing(values[row]);
     const double value = missing ? std::numeric_limits<double>::quiet_NaN() : values[row];
     summary.missing += missing ? 1 : 0;
@@ -67,17 +57,15 @@ NumberSummary summarise_numbers(const RawColumn& column, const Context& context)
 DistinctValues find_distinct(const RawColumn& column, const double* weights,
                              const Context& context) {
   DistinctValues distinct;
-  KeyTable table;
+  KeyIndex<> index;
   with_keys(column, [&](auto key_at) {
-    for_each_row(column.rows, context, [&](std::size_t row) {
-      int index = table.find(key_at(row));
-      if (index == KeyTable::kAbsent) {
-        index = static_cast<int>(distinct.counts.size());
-        table.insert(key_at(row), index);
+    context.for_each_index(column.rows, [&](std::size_t row) {
+      const std::size_t number = index.insert(key_at(row));
+      if (number > distinct.counts.size()) {
         distinct.first_rows.push_back(static_cast<int>(row));
         distinct.counts.push_back(0);
       }
-      distinct.counts[index] += weights == nullptr ? 1 : weights[row];
+      distinct.counts[number - 1] += weights == nullptr ? 1 : weights[row];
     });
   });
   return distinct;
@@ -85,14 +73,13 @@ DistinctValues find_distinct(const RawColumn& column, const double* weights,
 
 void recode(const RawColumn& column, const Recoding& recoding, int* target,
             const Context& context) {
-  KeyTable table;
+  KeyIndex<> index(recoding.codes.size());
   with_keys(column, [&](auto key_at) {
-    for_each_row(recoding.codes.size(), context, [&](std::size_t index) {
-      table.insert(key_at(recoding.first_rows[index]), static_cast<int>(index));
-    });
+    context.for_each_index(recoding.codes.size(),
+                           [&](std::size_t at) { index.insert(key_at(recoding.first_rows[at])); });
     const int* codes = recoding.codes.data();
-    for_each_row(column.rows, context,
-                 [&](std::size_t row) { target[row] = codes[table.find(key_at(row))]; });
+    context.for_each_index(
+        column.rows, [&](std::size_t row) { target[row] = codes[index.find(key_at(row)) - 1]; });
   });
 }
 

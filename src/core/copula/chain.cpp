@@ -14,19 +14,13 @@ constexpr double kRelaxation = -0.95;
 constexpr float kJitter = 0.55F;
 constexpr std::uint64_t kPlainSweeps = 10;
 constexpr std::uint64_t kSweepsPerMarginDraw = 4;
-// Rows are shared out in tasks of at least this many multiplications.
-constexpr std::size_t kLeastTaskWork = 8'000'000;
-constexpr std::size_t kMostTasks = 16;
 
 }  // namespace
 
 template <class Add>
 void Chain::sum_over_blocks(std::vector<double>& total, const Add& add) const {
   const std::vector<RowBlock>& blocks = design_->blocks;
-  const std::size_t work =
-      design_->rows * design_->width() * (design_->sampled() + design_->utility_count);
-  const std::size_t tasks =
-      std::clamp<std::size_t>(work / kLeastTaskWork, 1, std::min(kMostTasks, blocks.size()));
+  const std::size_t tasks = design_->row_tasks();
   std::vector<std::vector<double>> parts(tasks - 1,
                                          std::vector<double>(tasks > 1 ? total.size() : 0));
   context_.parallel_for(tasks, [&](std::size_t task, int /*slot*/) {

@@ -16,7 +16,7 @@ class Chain {
   // The context's threads share out the rows.
   Chain(const Context& context, const Design& design, std::uint64_t key);
 
-  // Utilities do not act on the chain, so sweeps that thinning drops can leave them be.
+  // Utilities do not act on the chain, so a sweep can leave them be.
   void sweep(bool with_utilities);
 
   // See Covariance::correlations().

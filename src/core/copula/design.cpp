@@ -164,6 +164,14 @@ std::vector<double> constant_products(const Context& context, const Design& desi
 
 }  // namespace
 
+std::size_t Design::row_tasks() const {
+  constexpr std::size_t kLeastMultiplications = 2'000'000;
+  constexpr std::size_t kMostTasks = 24;
+  const std::size_t work = rows * width() * (sampled() + utility_count);
+  return std::clamp<std::size_t>(work / kLeastMultiplications, 1,
+                                 std::min(kMostTasks, blocks.size()));
+}
+
 bool design_fits(std::size_t rows, std::size_t width) {
   return width < rows && width <= kMostColumns + 1;
 }
@@ -174,7 +182,7 @@ Design make_design(const Context& context, const std::vector<MarginInput>& input
   design.padded_rows = padded_for_packs(design.rows);
   design.margins.resize(inputs.size());
   context.parallel_for(inputs.size(), [&](std::size_t node, int /*slot*/) {
-    design.margins[node] = read_margin(inputs[node]);
+    design.margins[node] = read_margin(inputs[node], context);
   });
   lay_out_columns(design);
   lay_out_slots(design);

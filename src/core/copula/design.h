@@ -56,6 +56,8 @@ struct Design {
   std::size_t width() const { return columns.size(); }
   std::size_t sampled() const { return width() - first_gapped; }
   std::size_t stride() const { return width() + utility_count; }
+  // Into how many tasks a chain cuts its blocks.
+  std::size_t row_tasks() const;
   bool needs_chain() const { return stride() > first_gapped; }
   const Margin& margin_of(std::size_t column) const { return margins[columns[column].node]; }
 };

@@ -22,21 +22,13 @@ constexpr std::size_t kMostOrdinalContrasts = 9;
 constexpr float kSegmentWidth = 0.75F;
 constexpr std::uint32_t kLeastSegmentRows = 20;
 
-std::uint32_t tie_begin(const Ranking& ranking, std::size_t tie) {
-  return tie == 0 ? 0 : ranking.tie_ends[tie - 1];
-}
-
-std::uint32_t tie_size(const Ranking& ranking, std::size_t tie) {
-  return ranking.tie_ends[tie] - tie_begin(ranking, tie);
-}
-
 // The normal quantile of each distinct value's middle rank.
 std::vector<float> normal_scores(const Ranking& ranking) {
   using F = Floats<16>;
   const double scale = 1 / (static_cast<double>(ranking.order.size()) + 1);
   std::vector<float> scores(padded_for_packs(ranking.tie_ends.size()), 0.5F);
   for (std::size_t tie = 0; tie < ranking.tie_ends.size(); ++tie) {
-    const double share = 0.5 * (1.0 + tie_begin(ranking, tie) + ranking.tie_ends[tie]) * scale;
+    const double share = 0.5 * (1.0 + ranking.tie_begin(tie) + ranking.tie_ends[tie]) * scale;
     scores[tie] = static_cast<float>(share < 0.5 ? -share : 1 - share);
   }
   for (std::size_t at = 0; at < scores.size(); at += F::lanes) {
@@ -62,8 +54,8 @@ std::vector<std::uint8_t> cut_segments(const Ranking& ranking, const std::vector
   std::vector<std::uint8_t> segment_of_tie(distinct);
   std::vector<Segment>& segments = margin.segments;
   for (std::size_t tie = 0; tie < distinct; ++tie) {
-    const bool tied = discrete || tie_size(ranking, tie) >= least_tie;
-    const double before = tie_begin(ranking, tie);
+    const bool tied = discrete || ranking.tie_size(tie) >= least_tie;
+    const double before = ranking.tie_begin(tie);
     if (tie == 0) {
       margin.knots.push_back(tied ? -kInfinity : scores[0]);
       segments.push_back({tied, 0});
@@ -74,7 +66,7 @@ std::vector<std::uint8_t> cut_segments(const Ranking& ranking, const std::vector
       segments.push_back({tied, 0});
     }
     if (tied && !discrete) margin.kind = MarginKind::tied;
-    segments.back().count += tie_size(ranking, tie);
+    segments.back().count += ranking.tie_size(tie);
     segment_of_tie[tie] = static_cast<std::uint8_t>(segments.size() - 1);
   }
   margin.knots.push_back(segments.back().tied ? kInfinity : scores.back());
@@ -87,14 +79,14 @@ std::vector<std::uint8_t> pool_levels(const Ranking& ranking, Margin& margin) {
   std::vector<std::size_t> by_size(ranking.tie_ends.size());
   std::iota(by_size.begin(), by_size.end(), 0);
   std::sort(by_size.begin(), by_size.end(), [&](std::size_t a, std::size_t b) {
-    return std::pair(tie_size(ranking, b), ranking.order[tie_begin(ranking, a)]) <
-           std::pair(tie_size(ranking, a), ranking.order[tie_begin(ranking, b)]);
+    return std::pair(ranking.tie_size(b), ranking.order[ranking.tie_begin(a)]) <
+           std::pair(ranking.tie_size(a), ranking.order[ranking.tie_begin(b)]);
   });
   std::size_t kept = 1;
-  std::size_t rest = ranking.order.size() - tie_size(ranking, by_size[0]);
+  std::size_t rest = ranking.order.size() - ranking.tie_size(by_size[0]);
   while (kept < std::min(by_size.size(), kMostUnorderedLevels - 1) &&
-         tie_size(ranking, by_size[kept]) >= kLeastLevelRows) {
-    rest -= tie_size(ranking, by_size[kept++]);
+         ranking.tie_size(by_size[kept]) >= kLeastLevelRows) {
+    rest -= ranking.tie_size(by_size[kept++]);
   }
   // A pool that is itself too small joins the largest level, which it disturbs least.
   const std::size_t pool = rest >= kLeastLevelRows || kept == 1 ? kept : 0;
@@ -106,7 +98,7 @@ std::vector<std::uint8_t> pool_levels(const Ranking& ranking, Margin& margin) {
   for (std::size_t place = 0; place < by_size.size(); ++place) {
     const std::size_t level = place < kept ? place : pool;
     level_of_tie[by_size[place]] = static_cast<std::uint8_t>(level);
-    margin.segments[level].count += tie_size(ranking, by_size[place]);
+    margin.segments[level].count += ranking.tie_size(by_size[place]);
   }
   return level_of_tie;
 }
@@ -142,8 +134,8 @@ std::vector<std::vector<float>> orthonormal_contrasts(const Margin& margin, doub
 
 }  // namespace
 
-Margin read_margin(const MarginInput& input) {
-  const Ranking ranking = rank_column(input.values);
+Margin read_margin(const MarginInput& input, const Context& context) {
+  const Ranking ranking = rank_column(input.values, context);
   const std::vector<float> scores = normal_scores(ranking);
   Margin margin;
   const std::vector<std::uint8_t> segment_of_tie = input.unordered && scores.size() > 2
@@ -154,7 +146,7 @@ Margin read_margin(const MarginInput& input) {
   margin.segment_of.assign(input.values.rows, static_cast<std::uint8_t>(margin.segments.size()));
   margin.scores.resize(input.values.rows);
   for (std::size_t tie = 0; tie < scores.size(); ++tie) {
-    for (std::uint32_t at = tie_begin(ranking, tie); at < ranking.tie_ends[tie]; ++at) {
+    for (std::uint32_t at = ranking.tie_begin(tie); at < ranking.tie_ends[tie]; ++at) {
       margin.segment_of[ranking.order[at]] = segment_of_tie[tie];
       margin.scores[ranking.order[at]] = scores[tie];
     }

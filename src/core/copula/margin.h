@@ -43,6 +43,6 @@ struct Margin {
 };
 
 // The column must have two distinct values or more.
-Margin read_margin(const MarginInput& input);
+Margin read_margin(const MarginInput& input, const Context& context);
 
 }  // namespace causalmine

@@ -29,13 +29,33 @@ struct ChainRecord {
   std::vector<Draw>& imputations;
 };
 
+std::size_t divide_up(std::size_t count, std::size_t by) { return (count + by - 1) / by; }
+
 // An imputation costs about as much as a sweep, and neighbouring ones say much the same.
 std::size_t draws_per_imputation(const Design& design, const SamplerOptions& options) {
   const std::size_t draws = options.chains * options.draws;
   const std::size_t affordable = 2 * kImputationNumbers / (design.slot_count * design.slot_count);
   const std::size_t wanted = std::clamp(std::min(affordable, std::max(draws / 3, kFewImputations)),
                                         kFewestImputations, kMostImputations);
-  return std::min((draws + wanted - 1) / wanted, options.draws);
+  return std::min(divide_up(draws, wanted), options.draws);
+}
+
+// How many chains run at a time. Each gets an equal share of the threads for its rows.
+int chains_at_once(const Design& design, std::size_t chains, int threads) {
+  // The part of a sweep that threads cannot share.
+  constexpr double kSerialShare = 0.2;
+  const std::size_t tasks = design.row_tasks();
+  const auto time = [&](int at_once) {
+    const double shared =
+        static_cast<double>(divide_up(tasks, threads / at_once)) / static_cast<double>(tasks);
+    return static_cast<double>(divide_up(chains, at_once)) *
+           (kSerialShare + (1 - kSerialShare) * shared);
+  };
+  int best = 1;
+  for (int at_once = 2; at_once <= std::min(threads, static_cast<int>(chains)); ++at_once) {
+    if (time(at_once) <= time(best)) best = at_once;
+  }
+  return best;
 }
 
 void drop_every_other(std::vector<Draw>& draws) {
@@ -50,17 +70,18 @@ void run_chain(const Context& context, Chain& chain, const Schedule& schedule, C
     chain.sweep(with_utilities);
     context.advance();
   };
-  for (std::size_t left = schedule.warmup; left > 0; --left) sweep(true);
+  // Utilities move in every other sweep that is kept, and in each that gives an imputation.
+  for (std::size_t left = schedule.warmup; left > 0; --left) sweep(left % 2 == 1);
   drop_every_other(record.draws);
   drop_every_other(record.imputations);
   for (std::size_t count = schedule.done + 1; count <= schedule.draws * schedule.thinning;
        ++count) {
     const bool kept = count % schedule.thinning == 0;
-    sweep(kept);
+    const std::size_t past_imputation = (record.draws.size() + 1) % schedule.draws_per_imputation;
+    sweep(kept && past_imputation % 2 == 0);
     if (!kept) continue;
     record.draws.push_back(chain.correlations(schedule.columns));
-    if (record.draws.size() % schedule.draws_per_imputation == 0)
-      record.imputations.push_back(chain.imputation());
+    if (past_imputation == 0) record.imputations.push_back(chain.imputation());
   }
 }
 
@@ -93,8 +114,9 @@ Posterior sample_posterior(const Context& context, const Design& design,
     schedule.columns.push_back(design.slots[node].latent.begin + 1);
   }
 
-  const int chain_count = static_cast<int>(options.chains);
-  const Context within_chain = context.with_threads(std::max(1, context.threads() / chain_count));
+  const Context among_chains =
+      context.with_threads(chains_at_once(design, options.chains, context.threads()));
+  const Context within_chain = context.with_threads(context.threads() / among_chains.threads());
   std::vector<std::unique_ptr<Chain>> chains(options.chains);
   ChainDraws imputations(options.chains);
   posterior.draws.resize(options.chains);
@@ -102,7 +124,7 @@ Posterior sample_posterior(const Context& context, const Design& design,
     posterior.sweeps = schedule.draws * schedule.thinning;
     context.begin_phase(schedule.done == 0 ? "Sampling" : "Sampling longer, to converge",
                         options.chains * (schedule.warmup + posterior.sweeps - schedule.done));
-    context.parallel_for(options.chains, [&](std::size_t index, int /*slot*/) {
+    among_chains.parallel_for(options.chains, [&](std::size_t index, int /*slot*/) {
       if (!chains[index])
         chains[index] =
             std::make_unique<Chain>(within_chain, design, Stream(options.key, {index}).bits());

@@ -184,7 +184,7 @@ class RankCorrelator {
 
  private:
   void rank(std::size_t j, bool keep_codes) {
-    Ranking ranking = rank_column(columns_[j]);
+    Ranking ranking = rank_column(columns_[j], context_);
     if (method_ == RankMethod::spearman && ranking.order.size() == rows_) {
       std::vector<Score>& scores = scores_[j];
       scores.resize(rows_);

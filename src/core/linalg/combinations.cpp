@@ -5,10 +5,10 @@
 namespace causalmine {
 namespace {
 
-template <std::size_t Count, int Bytes>
-CAUSALMINE_INLINE inline void combine(const float* const* x, std::size_t stride,
-                                      const Combinations job) {
-  using P = Pack<float, Bytes>;
+template <std::size_t Count, int Bytes, class T>
+CAUSALMINE_INLINE inline void combine(const T* const* x, std::size_t stride,
+                                      const Combinations<T> job) {
+  using P = Pack<T, Bytes>;
   constexpr std::size_t kPacks = Count == 1 ? padded_for_packs(1) / P::lanes : 2;
   for (std::size_t done = 0; done < job.rows.size(); done += kPacks * P::lanes) {
     const auto output = [&](std::size_t index) CAUSALMINE_INLINE {
@@ -19,7 +19,7 @@ CAUSALMINE_INLINE inline void combine(const float* const* x, std::size_t stride,
       unrolled<Count * kPacks>([&](auto i) CAUSALMINE_INLINE { sums[i] = P::load(output(i)); });
     }
     for (std::size_t k = job.columns.begin; k < job.columns.end; ++k) {
-      const float* values = x[k] + job.rows.begin + done;
+      const T* values = x[k] + job.rows.begin + done;
       unrolled<Count * kPacks>([&](auto i) CAUSALMINE_INLINE {
         sums[i] += P::load(values + i % kPacks * P::lanes) * job.weights[i / kPacks * stride + k];
       });
@@ -30,14 +30,16 @@ CAUSALMINE_INLINE inline void combine(const float* const* x, std::size_t stride,
 
 }  // namespace
 
-template <std::size_t Count>
-void combine_columns(Simd simd, const ColumnPointers<float>& x, const Combinations& job) {
+template <std::size_t Count, class T>
+void combine_columns(Simd simd, const ColumnPointers<T>& x, const Combinations<T>& job) {
   dispatch(simd,
            [&](auto width) CAUSALMINE_INLINE { combine<Count, width>(x.data(), x.size(), job); });
 }
 
-template void combine_columns<1>(Simd, const ColumnPointers<float>&, const Combinations&);
+template void combine_columns<1>(Simd, const ColumnPointers<float>&, const Combinations<float>&);
 template void combine_columns<kMostCombinations>(Simd, const ColumnPointers<float>&,
-                                                 const Combinations&);
+                                                 const Combinations<float>&);
+template void combine_columns<kMostCombinations>(Simd, const ColumnPointers<double>&,
+                                                 const Combinations<double>&);
 
 }  // namespace causalmine

@@ -1,4 +1,4 @@
-// Weighted sums of columns, in vector instructions.
+// Weighted sums of columns, in vector instructions. T is float or double.
 #pragma once
 
 #include "core/linalg/cross_product.h"
@@ -6,21 +6,22 @@
 namespace causalmine {
 
 // Output c is the sum over k in `columns` of weights[c * x.size() + k] * x[k], on `rows`.
+template <class T>
 struct Combinations {
-  const float* weights = nullptr;
+  const T* weights = nullptr;
   Span columns;
   // Its size is padded for packs.
   Span rows;
   // Holds the outputs one after another.
-  float* sums = nullptr;
+  T* sums = nullptr;
   bool add_to_sums = false;
 };
 
 // Outputs that share their loads are each twice as fast.
 constexpr std::size_t kMostCombinations = 4;
 
-// Count is 1 or kMostCombinations.
-template <std::size_t Count>
-void combine_columns(Simd simd, const ColumnPointers<float>& x, const Combinations& job);
+// Count is kMostCombinations or, for floats, 1.
+template <std::size_t Count, class T>
+void combine_columns(Simd simd, const ColumnPointers<T>& x, const Combinations<T>& job);
 
 }  // namespace causalmine

@@ -9,6 +9,9 @@
 
 namespace causalmine {
 
+// 2^64 over the golden ratio. The high bits of its multiples are evenly spread.
+inline constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15ULL;
+
 // The SplitMix64 finaliser: a bijection in which every input bit reaches every output bit.
 inline std::uint64_t mix_bits(std::uint64_t x) {
   x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9ULL;
@@ -20,7 +23,6 @@ inline std::uint64_t mix_bits(std::uint64_t x) {
 class Stream {
  public:
   Stream(std::uint64_t key, std::initializer_list<std::uint64_t> position) {
-    constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15ULL;
     key = mix_bits(key + kGoldenRatio);
     for (const std::uint64_t index : position) key = mix_bits(key + kGoldenRatio + mix_bits(index));
     for (std::uint64_t& word : state_) word = mix_bits(key += kGoldenRatio);

@@ -1,6 +1,7 @@
 // Cuts a numeric column into bins. The result depends on the column's weighted distribution alone.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <vector>
 
@@ -37,7 +38,8 @@ void assign_levels(const NumberColumn& numbers, const std::vector<double>& lowes
                    const Context& context) {
   const double* edges = lowest.data();
   const std::size_t count = lowest.size();
-  for_each_number(numbers, context, [=](std::size_t row, double value) {
+  context.for_each_index(numbers.rows, [=](std::size_t row) {
+    const double value = numbers[row];
     std::size_t level = 0;
     for (std::size_t left = count; left > 1; left -= left / 2) {
       level += edges[level + left / 2] <= value ? left / 2 : 0;

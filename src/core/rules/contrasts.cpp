@@ -38,8 +38,8 @@ std::vector<Residual> sum_residuals(const OutcomeModel& model, const Patterns& p
                                     const Context& context) {
   std::vector<Residual> sums(patterns.count);
   const Residuals& residuals = model.residuals();
-  const auto sum_block = [&](auto width, std::size_t pattern, std::size_t begin, const Word* rows,
-                             std::size_t words) CAUSALMINE_INLINE {
+  const auto sum_block = [&](auto width, std::size_t pattern, std::size_t begin,
+                             const SharedRows& rows, std::size_t words) CAUSALMINE_INLINE {
     using Floats = Pack<float, std::min(decltype(width)::value, 32)>;
     using Mask = typename Floats::Mask;
     const float* sum = &residuals.sum[begin * 64];

@@ -1,6 +1,7 @@
 #include "core/rules/fair_data.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/rules/hypergeometric.h"
 
@@ -9,24 +10,19 @@ namespace causalmine {
 FairData::FairData(const Items& items, int outcome, double z, const Context& context)
     : items_(&items), outcome_(outcome) {
   const Table& table = items.table();
-  std::size_t bit = 0;
-  const auto add_field = [&](const Item& item, int number) {
-    fields_.push_back(
-        {item, number, number < 0 ? 0 : items.total(number), bit / 64, static_cast<int>(bit % 64)});
-    bit += number < 0 ? 16 : 1;
-    if (number >= 0) relevant_.push_back(number);
-  };
+
   for (int variable = 0; variable < table.size(); ++variable) {
-    if (table.variables[variable].forced()) add_field({variable, -1}, -1);
+    if (table.variables[variable].forced()) fields_.push_back({{variable, -1}, -1, table.total});
   }
   for (int item = 0; item < items.size(); ++item) {
     if (table.variables[items[item].variable].control != ControlUse::if_needed) continue;
     const Estimate crude =
         crude_estimate(crude_table(table.class_total, items.counts(item), outcome), z);
-    if (crude.low > 1 || crude.high < 1) add_field(items[item], item);
+    if (crude.low <= 1 && crude.high >= 1) continue;
+    fields_.push_back({items[item], item, items.total(item)});
+    relevant_.push_back(item);
   }
-  signatures_.resize(words_for(bit));
-  for (Stream stream(0, {}); salts_.size() < signatures_.size();) salts_.push_back(stream.bits());
+  place_fields();
   context.parallel_for(signatures_.size(), [&](std::size_t word, int) {
     signatures_[word].resize(words_for(table.rows) * 64);
     for (const Field& field : fields_) {
@@ -34,6 +30,22 @@ FairData::FairData(const Items& items, int outcome, double z, const Context& con
       if (field.word == word) write_field(field);
     }
   });
+}
+
+// Rare items are exclusive for most rules. With those last, most masks skip their words.
+void FairData::place_fields() {
+  std::vector<Field*> by_total;
+  by_total.reserve(fields_.size());
+  for (Field& field : fields_) by_total.push_back(&field);
+  std::stable_sort(by_total.begin(), by_total.end(),
+                   [](const Field* a, const Field* b) { return a->total > b->total; });
+  std::size_t bit = 0;
+  for (Field* field : by_total) {
+    field->word = bit / 64;
+    field->shift = static_cast<int>(bit % 64);
+    bit += field->number < 0 ? 16 : 1;
+  }
+  signatures_.resize(words_for(bit));
 }
 
 void FairData::write_field(const Field& field) {
@@ -103,96 +115,149 @@ Arms FairData::split(Bits exposed, const Bits& compared) const {
   return arms;
 }
 
-// Signatures of several words meet in one key, which two of them share once in 2^64.
-std::uint64_t FairData::key_of(const ControlMask& mask, std::size_t row) const {
-  std::uint64_t key = 0;
-  for (std::size_t word = 0; word < mask.size(); ++word) {
-    if (mask[word] != 0) key += mix_bits((signatures_[word][row] & mask[word]) ^ salts_[word]);
+struct FairData::Batch {
+  static constexpr std::size_t kMost = KeyIndex<>::kBatch;
+  std::size_t size;
+  std::uint32_t rows[kMost];
+  std::uint64_t keys[kMost];
+  std::uint32_t strata[kMost];
+};
+
+// Lists the rows with their keys. A key is the masked signature, if that is one word. Several words
+// are mixed into one, which two signatures share once in 2^64.
+template <class Visit>
+void FairData::for_each_batch(const ControlMask& mask, const Bits& rows, const Context& context,
+                              const Visit& visit) const {
+  Batch batch;
+  for (std::size_t next = 0; next < rows.size();) {
+    context.checkpoint();
+    dispatch(context.simd(), [&](auto) CAUSALMINE_INLINE {
+      std::size_t size = 0;
+      for (; next < rows.size() && size + 64 <= Batch::kMost; ++next) {
+        for_each_bit(rows[next], next * 64, [&](std::size_t row) {
+          batch.rows[size++] = static_cast<std::uint32_t>(row);
+        });
+      }
+      bool started = false;
+      for (std::size_t word = 0; word < mask.size(); ++word) {
+        const Word wanted = mask[word];
+        if (wanted == 0) continue;
+        const Word* signature = signatures_[word].data();
+        const auto part = [&](std::size_t i) { return signature[batch.rows[i]] & wanted; };
+        if (std::exchange(started, true)) {
+          for (std::size_t i = 0; i < size; ++i) batch.keys[i] = mix_bits(batch.keys[i]) ^ part(i);
+        } else {
+#pragma GCC unroll 4
+          for (std::size_t i = 0; i < size; ++i) batch.keys[i] = part(i);
+        }
+      }
+      if (!started) std::fill_n(batch.keys, size, 0);
+      batch.size = size;
+      visit(batch);
+    });
   }
-  return key;
 }
 
-// A weaker key than key_of(), and far cheaper.
-void FairData::sketch_rows(const ControlMask& mask, std::size_t first, std::size_t size,
-                           Word* sketches, Simd simd) const {
-  std::fill_n(sketches, size, 0);
-  dispatch(simd, [&](auto width) CAUSALMINE_INLINE {
-    using Words = Pack<Word, width>;
-    for (std::size_t word = 0; word < mask.size(); ++word) {
-      if (mask[word] == 0) continue;
-      const Word* signature = &signatures_[word][first];
-      const Words wanted(mask[word]);
-      for (std::size_t i = 0; i < size; i += Words::lanes) {
-        const Words so_far = Words::load(sketches + i);
-        (((so_far << 23) | (so_far >> 41)) + (so_far << 7) + (Words::load(signature + i) & wanted))
-            .store(sketches + i);
-      }
+// Narrows the seeds to those that may match another row, and the others to those that may match a
+// seed. It hashes one word of the signature, which takes a few instructions a row.
+void FairData::drop_loners(const ControlMask& mask, Bits& seeds, Bits& others, Simd simd) const {
+  const auto used = std::find_if(mask.begin(), mask.end(), [](Word word) { return word != 0; });
+  if (used == mask.end()) return;
+  dispatch(simd, [&](auto) CAUSALMINE_INLINE {
+    const std::size_t wanted =
+        std::max<std::size_t>(8 * count_rows(seeds, simd), 64 * seeds.size());
+    int shift = 63;
+    while (Word{1} << (64 - shift) < wanted) --shift;
+    std::vector<std::uint8_t> has_seed(Word{1} << (64 - shift));
+    Bits has_two(words_for(has_seed.size()));
+    const auto bucket = [shift, bits = *used,
+                         signature = signatures_[used - mask.begin()].data()](std::size_t row) {
+      return ((signature[row] & bits) * kGoldenRatio) >> shift;
+    };
+    std::uint8_t* seeded = has_seed.data();
+    const auto enter = [=, crowded = has_two.data()](std::size_t row) CAUSALMINE_INLINE {
+      const Word place = bucket(row);
+      crowded[place / 64] |= Word{std::exchange(seeded[place], 1)} << (place % 64);
+    };
+    for (std::size_t word = 0; word < seeds.size(); ++word)
+      for_each_bit(seeds[word], word * 64, enter);
+    for (std::size_t word = 0; word < seeds.size(); ++word) {
+      Word near_seed = 0;
+#pragma GCC unroll 16
+      for (std::size_t bit = 0; bit < 64; ++bit)
+        near_seed = 2 * near_seed + seeded[bucket(word * 64 + 63 - bit)];
+      for_each_bit(others[word] &= near_seed, word * 64, enter);
+    }
+    for (std::size_t word = 0; word < seeds.size(); ++word) {
+      Word kept = 0;
+      for_each_bit(seeds[word], word * 64, [&](std::size_t row) {
+        kept |= Word{has_bit(has_two, bucket(row))} << (row % 64);
+      });
+      seeds[word] = kept;
     }
   });
 }
 
-Partition FairData::partition(const ControlMask& mask, const Bits& seeds, const Bits& compared,
+Partition FairData::partition(const ControlMask& mask, Bits seeds, Bits compared,
                               const Context& context) const {
   const Table& table = items_->table();
-  const std::size_t count =
-      dispatch(context.simd(), [&](auto) CAUSALMINE_INLINE { return count_both(seeds, seeds); });
-  Partition partition{
-      std::unique_ptr<std::uint32_t[]>(new std::uint32_t[table.rows]), {}, KeyIndex<>(count)};
-  partition.totals.reserve(count);
-  // Most other rows match no seed, and a bit for each sketch of a seed turns them away.
-  int shift = 58;
-  while ((Word{1} << (64 - shift)) < 16 * count) --shift;
-  Bits seen(Word{1} << (58 - shift));
-  const auto place = [shift](Word sketch) {
-    return ((sketch ^ (sketch >> 32)) * 0x9e3779b97f4a7c15ULL) >> shift;
+  Bits others = std::move(compared);
+  for (std::size_t word = 0; word < others.size(); ++word) others[word] &= ~seeds[word];
+  drop_loners(mask, seeds, others, context.simd());
+  const std::size_t count = count_rows(seeds, context.simd());
+  Partition partition{std::move(seeds),
+                      std::unique_ptr<std::uint32_t[]>(new std::uint32_t[table.rows]),
+                      KeyIndex<>(count),
+                      {},
+                      {}};
+  std::vector<Arm>& totals = partition.totals;
+  totals.reserve(count + 1);
+  const auto add = [&](const Batch& batch, std::size_t size) CAUSALMINE_INLINE {
+    const std::uint8_t* outcome = table.outcome.data();
+    const double* weight = table.weight.data();
+    Arm* total = totals.data();
+    for (std::size_t i = 0; i < size; ++i)
+      total[batch.strata[i]].add(outcome[batch.rows[i]] == outcome_, weight[batch.rows[i]]);
   };
-  const auto for_each_word = [&](const auto& visit) {
-    constexpr std::size_t kWords = 16;
-    Word sketches[kWords * 64];
-    for (std::size_t first = 0; first < seeds.size(); first += kWords) {
-      context.checkpoint();
-      const std::size_t words = std::min(kWords, seeds.size() - first);
-      sketch_rows(mask, first * 64, words * 64, sketches, context.simd());
-      for (std::size_t word = 0; word < words; ++word) visit(first + word, sketches + word * 64);
+  for_each_batch(mask, partition.members, context, [&](Batch& batch) CAUSALMINE_INLINE {
+    partition.keys.insert_all(batch.keys, batch.size, batch.strata);
+    totals.resize(partition.keys.size() + 1);
+    for (std::size_t i = 0; i < batch.size; ++i) partition.of_row[batch.rows[i]] = batch.strata[i];
+    add(batch, batch.size);
+  });
+
+  for_each_batch(mask, others, context, [&](Batch& batch) CAUSALMINE_INLINE {
+    partition.keys.find_all(batch.keys, batch.size, batch.strata);
+    std::size_t found = 0;
+    for (std::size_t i = 0, size = batch.size; i < size; ++i) {
+      batch.rows[found] = batch.rows[i];
+      found += static_cast<std::size_t>((batch.strata[found] = batch.strata[i]) != 0);
     }
-  };
-  const auto add = [&](std::size_t row, std::uint32_t stratum) {
-    partition.totals[stratum].add(table.outcome[row] == outcome_, table.weight[row]);
-  };
-  for_each_word([&](std::size_t word, const Word* sketches) {
-    for_each_bit(seeds[word], word * 64, [&](std::size_t row) {
-      const Word bit = place(sketches[row % 64]);
-      seen[bit / 64] |= Word{1} << (bit % 64);
-      const std::uint32_t stratum = partition.keys.insert(key_of(mask, row));
-      if (stratum == partition.totals.size()) partition.totals.emplace_back();
-      partition.of_row[row] = stratum;
-      add(row, stratum);
-    });
+    add(batch, found);
   });
-  for_each_word([&](std::size_t word, const Word* sketches) {
-    Word possible = 0;
-#pragma GCC unroll 8
-    for (int i = 0; i < 64; ++i) possible |= Word{has_bit(seen, place(sketches[i]))} << i;
-    for_each_bit(possible & compared[word] & ~seeds[word], word * 64, [&](std::size_t row) {
-      const std::uint32_t stratum = partition.keys.find(key_of(mask, row));
-      if (stratum < partition.totals.size()) add(row, stratum);
-    });
-  });
+  partition.one_arm.resize(totals.size());
   return partition;
 }
 
-std::vector<MatchedStratum> FairData::tabulate(const Partition& partition, const Arms& arms) const {
+std::vector<MatchedStratum> FairData::tabulate(Partition& partition, const Arms& arms) const {
   const Table& table = items_->table();
-  std::vector<Arm> smaller(partition.totals.size());
-  for_each_bit(arms.smaller(), [&](std::size_t row) {
-    smaller[partition.of_row[row]].add(table.outcome[row] == outcome_, table.weight[row]);
+  Bits rows = arms.smaller();
+  intersect(rows, partition.members);
+  std::vector<std::uint32_t> touched;
+  for_each_bit(rows, [&](std::size_t row) {
+    Arm& arm = partition.one_arm[partition.of_row[row]];
+    if (arm.size() == 0) touched.push_back(partition.of_row[row]);
+    arm.add(table.outcome[row] == outcome_, table.weight[row]);
   });
+
   std::vector<MatchedStratum> matched;
-  for (std::size_t stratum = 0; stratum < smaller.size(); ++stratum) {
-    TwoByTwo both{smaller[stratum], partition.totals[stratum] - smaller[stratum]};
-    if (std::min(both.exposed.size(), both.unexposed.size()) == 0) continue;
+  matched.reserve(touched.size());
+  for (const std::uint32_t stratum : touched) {
+    const Arm smaller = std::exchange(partition.one_arm[stratum], {});
+    TwoByTwo both{smaller, partition.totals[stratum] - smaller};
+    if (both.unexposed.size() == 0) continue;
     if (!arms.fewer_exposed) std::swap(both.exposed, both.unexposed);
-    matched.push_back({partition.keys.keys()[stratum], both});
+    matched.push_back({stratum, partition.keys.key(stratum), both});
   }
   return matched;
 }

@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
+#include "core/algorithms/key_index.h"
 #include "core/random/stream.h"
-#include "core/rules/key_index.h"
 #include "core/rules/search.h"
 
 namespace causalmine {
@@ -14,17 +14,22 @@ namespace causalmine {
 // Selects the bits of a row's signature that a cohort matches on.
 using ControlMask = std::vector<Word>;
 
-// Some of the sets of rows that agree under a control mask.
+// Some of the sets of rows that agree under a control mask. They are numbered from 1.
 struct Partition {
-  // Set only for the seeds, so that the other rows cost nothing.
+  // The seeds that may have a match. Only these have a stratum, so that the others cost nothing.
+  Bits members;
   std::unique_ptr<std::uint32_t[]> of_row;
-  std::vector<Arm> totals;
   // What the rows of each stratum share, which does not depend on the seeds.
   KeyIndex<> keys;
+  std::vector<Arm> totals;
+
+  // Scratch space for FairData::tabulate(), which leaves it at zero.
+  std::vector<Arm> one_arm;
 };
 
 // A stratum that holds both arms.
 struct MatchedStratum {
+  std::uint32_t number;
   std::uint64_t key;
   TwoByTwo table;
 };
@@ -49,11 +54,10 @@ class FairData {
 
   Arms split(Bits exposed, const Bits& compared) const;
   // The strata of the `compared` rows that hold one of the `seeds`.
-  Partition partition(const ControlMask& mask, const Bits& seeds, const Bits& compared,
+  Partition partition(const ControlMask& mask, Bits seeds, Bits compared,
                       const Context& context) const;
   // The smaller arm must be among the seeds.
-  std::vector<MatchedStratum> tabulate(const Partition& partition, const Arms& arms) const;
-  std::uint64_t key_of(const ControlMask& mask, std::size_t row) const;
+  std::vector<MatchedStratum> tabulate(Partition& partition, const Arms& arms) const;
 
  private:
   // A relevant item in one bit, or all values of a variable that the user forces in sixteen.
@@ -61,21 +65,24 @@ class FairData {
     Item item;
     int number;  // Among the items; -1 for a whole variable.
     double total;
-    std::size_t word;
-    int shift;
+    std::size_t word = 0;
+    int shift = 0;
 
     Word bits() const { return Word{number < 0 ? 0xffffU : 1U} << shift; }
   };
+  struct Batch;
+  void place_fields();
   void write_field(const Field& field);
-  void sketch_rows(const ControlMask& mask, std::size_t first, std::size_t size, Word* sketches,
-                   Simd simd) const;
+  void drop_loners(const ControlMask& mask, Bits& seeds, Bits& others, Simd simd) const;
+  template <class Visit>
+  void for_each_batch(const ControlMask& mask, const Bits& rows, const Context& context,
+                      const Visit& visit) const;
 
   const Items* items_;
   int outcome_;
   std::vector<Field> fields_;                  // Whole variables first.
   std::vector<int> relevant_;                  // The numbers of the other fields.
   std::vector<std::vector<Word>> signatures_;  // By word, then by row.
-  std::vector<Word> salts_;
 };
 
 // As many pairs as the smaller arm has rows, drawn at random and blind to the outcome.

@@ -10,7 +10,7 @@ namespace causalmine {
 namespace {
 
 constexpr std::size_t kGroups = 5;
-constexpr std::size_t kPathsPerGroup = 8;
+constexpr std::size_t kPathsPerGroup = 16;
 
 // Whether each item of the pattern rules out some row that the others allow.
 bool has_no_idle_item(const Items& items, const std::vector<int>& pattern, const Context& context) {
@@ -88,7 +88,7 @@ int length_past_limit(const Items& items, const Level& first, int max_length, do
       for (std::size_t path = 0; path < paths.size(); ++path)
         means[path % kGroups] += paths[path][length] / kPathsPerGroup;
       std::sort(means.begin(), means.end());
-      if (means[kGroups / 2] > 1.5 * most) return length;
+      if (means[kGroups / 2] > most) return length;
     }
   }
   return 0;

@@ -6,7 +6,7 @@
 namespace causalmine {
 
 // The least length up to `max_length` at which the patterns that grow from the live ones of
-// `first` are surely more than `most`, or 0.
+// `first` are estimated to be more than `most`, or 0.
 int length_past_limit(const Items& items, const Level& first, int max_length, double most,
                       const Context& context);
 

@@ -83,11 +83,7 @@ Triangle information_matrix(const Table& table, const std::vector<const Term*>& 
       }
     }
   });
-  std::vector<double>& total = sums[0].cells();
-  for (std::size_t share = 1; share < shares; ++share) {
-    std::transform(total.begin(), total.end(), sums[share].cells().begin(), total.begin(),
-                   std::plus<>());
-  }
+  for (std::size_t share = 1; share < shares; ++share) sums[0] += sums[share];
   return std::move(sums[0]);
 }
 

@@ -149,34 +149,30 @@ std::vector<int> Items::variables_of(const int* pattern, int length) const {
   return variables;
 }
 
-// Calls add(class, weight) for the rows of one block, whose words rows(word) gives.
-template <class Rows, class Add>
-CAUSALMINE_INLINE inline void Items::weigh_block(std::size_t first_word, const Rows& rows,
+// Calls add(class, weight) for the rows of one block.
+template <int Bytes, class Add>
+CAUSALMINE_INLINE inline void Items::weigh_block(std::size_t first_word, const SharedRows& rows,
                                                  const Add& add) const {
   for (const Run& run : runs_of_block_[first_word / kBlockWords]) {
     if (run.weight == 0) {
-      for_each_bit(rows(run.begin), (first_word + run.begin) * 64,
+      for_each_bit(rows[run.begin], (first_word + run.begin) * 64,
                    [&](std::size_t row) { add(table_->outcome[row], table_->weight[row]); });
       continue;
     }
-    int members = __builtin_popcountll(rows(run.begin) & run.mask);
-#pragma GCC unroll 4
-    for (std::size_t word = run.begin + 1; word < run.end; ++word) {
-      members += __builtin_popcountll(rows(word));
-    }
-    add(run.outcome, run.weight * members);
+    const std::int64_t members = __builtin_popcountll(rows[run.begin] & run.mask) +
+                                 count_rows<Bytes>(rows, run.begin + 1, run.end);
+    add(run.outcome, run.weight * static_cast<double>(members));
   }
 }
 
 std::vector<double> Items::count(const Patterns& patterns, const Context& context) const {
   std::vector<double> counts(patterns.count * table_->classes);
   scan(patterns, context,
-       [&](auto, std::size_t pattern, std::size_t begin, const Word* rows, std::size_t)
+       [&](auto width, std::size_t pattern, std::size_t begin, const SharedRows& rows, std::size_t)
            CAUSALMINE_INLINE {
              double* of_class = &counts[pattern * table_->classes];
-             weigh_block(
-                 begin, [=](std::size_t word) { return rows[word]; },
-                 [=](int outcome, double weight) { of_class[outcome] += weight; });
+             weigh_block<width>(begin, rows,
+                                [=](int outcome, double weight) { of_class[outcome] += weight; });
            });
   return counts;
 }
@@ -186,20 +182,18 @@ std::vector<double> Items::count_shared(const Bits& rows, const std::vector<int>
   std::vector<double> totals(items.size());
   // Without repeated rows there are no runs to tell apart.
   const bool unweighted = table_->total == static_cast<double>(table_->rows);
-  dispatch(simd, [&](auto) CAUSALMINE_INLINE {
+  dispatch(simd, [&](auto width) CAUSALMINE_INLINE {
     if (unweighted) {
-      for (std::size_t i = 0; i < items.size(); ++i) totals[i] = count_both(rows, bits_[items[i]]);
+      for (std::size_t i = 0; i < items.size(); ++i) {
+        totals[i] = count_rows<width>({rows.data(), bits_[items[i]].data()}, 0, rows.size());
+      }
       return;
     }
     for (std::size_t begin = 0; begin < rows.size(); begin += kBlockWords) {
       for (std::size_t i = 0; i < items.size(); ++i) {
         double total = 0;
-        weigh_block(
-            begin,
-            [a = &rows[begin], b = &bits_[items[i]][begin]](std::size_t word) {
-              return a[word] & b[word];
-            },
-            [&](int, double weight) { total += weight; });
+        weigh_block<width>(begin, {&rows[begin], &bits_[items[i]][begin]},
+                           [&](int, double weight) { total += weight; });
         totals[i] += total;
       }
     }

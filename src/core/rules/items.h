@@ -69,8 +69,8 @@ class Items {
   std::vector<double> count_shared(const Bits& rows, const std::vector<int>& items,
                                    Simd simd) const;
 
-  // Calls kernel(width, pattern, first word, words, number of words) under dispatch(), block by
-  // block. One pattern's blocks come in order and on one thread.
+  // Calls kernel(width, pattern, first word, SharedRows, number of words) under dispatch(), block
+  // by block. One pattern's blocks come in order and on one thread.
   template <class Kernel>
   void scan(const Patterns& patterns, const Context& context, const Kernel& kernel) const;
 
@@ -84,8 +84,8 @@ class Items {
     int outcome;
   };
   void find_runs();
-  template <class Rows, class Add>
-  void weigh_block(std::size_t first_word, const Rows& rows, const Add& add) const;
+  template <int Bytes, class Add>
+  void weigh_block(std::size_t first_word, const SharedRows& rows, const Add& add) const;
 
   const Table* table_;
   double min_support_;
@@ -111,7 +111,7 @@ void Items::scan(const Patterns& patterns, const Context& context, const Kernel&
         Word joint[kBlockWords];
         for (std::size_t pattern = first; pattern < last; ++pattern) {
           const Word* rows = bits_[patterns[pattern][0]].data() + begin;
-          for (int part = 1; part < patterns.length; ++part, rows = joint) {
+          for (int part = 1; part + 1 < patterns.length; ++part, rows = joint) {
             const Word* other = bits_[patterns[pattern][part]].data() + begin;
             std::size_t word = 0;
             for (; word + Words::lanes <= size; word += Words::lanes) {
@@ -119,7 +119,8 @@ void Items::scan(const Patterns& patterns, const Context& context, const Kernel&
             }
             for (; word < size; ++word) joint[word] = rows[word] & other[word];
           }
-          kernel(width, pattern, begin, rows, size);
+          const Word* of_last = bits_[patterns[pattern][patterns.length - 1]].data() + begin;
+          kernel(width, pattern, begin, SharedRows{rows, of_last}, size);
         }
       });
     }

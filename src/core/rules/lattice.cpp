@@ -10,6 +10,12 @@
 namespace causalmine {
 namespace {
 
+// The stated limit. A quick forecast enforces it, and may be off by a fifth. The count itself takes
+// seconds, so it stops only a search that the forecast has missed by far.
+constexpr double kMostCandidates = 4e7;
+constexpr double kMostForecast = 1.2 * kMostCandidates;
+constexpr double kMostCounted = 1.6 * kMostCandidates;
+
 [[noreturn]] void refuse(int length) {
   throw LimitExceeded(
       "Rules of up to " + std::to_string(length) + " items would make more than " +
@@ -175,14 +181,14 @@ std::vector<Level> walk_lattice(const Items& items, const WalkOptions& options,
                                 const std::function<void(Level&)>& judge, const Context& context) {
   const int max_length = std::min(options.max_length, items.table().size());
   std::vector<Level> levels{first_level(items, options.runs, context)};
-  double room = kMostCandidates;
+  double room = kMostCounted;
   while (true) {
     judge(levels.back());
     room -= static_cast<double>(levels.back().live.size());
     if (levels.back().length >= max_length) return levels;
     if (levels.size() == 1) {
-      const int too_long =
-          length_past_limit(items, levels[0], max_length, room / levels[0].classes, context);
+      const int too_long = length_past_limit(items, levels[0], max_length,
+                                             kMostForecast / levels[0].classes, context);
       if (too_long > 0) refuse(too_long);
     }
     Level next = next_level(items, levels.back(), room, context);

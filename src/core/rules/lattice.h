@@ -55,9 +55,6 @@ struct WalkOptions {
   int runs = 1;
 };
 
-// The most candidates in one search.
-inline constexpr double kMostCandidates = 4e7;
-
 // `judge` sees each level before it is grown, and clears the live bits of what must not grow.
 // Live candidates start as not_significant, the redundant as same_rows.
 std::vector<Level> walk_lattice(const Items& items, const WalkOptions& options,

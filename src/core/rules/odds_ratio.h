@@ -11,12 +11,7 @@ inline constexpr double kNotAvailable = std::numeric_limits<double>::quiet_NaN()
 struct Arm {
   double cases = 0, others = 0;
 
-  // Without a branch, which the outcome would defeat.
-  void add(bool is_case, double weight) {
-    const double of_cases = weight * static_cast<double>(is_case);
-    cases += of_cases;
-    others += weight - of_cases;
-  }
+  void add(bool is_case, double weight) { (is_case ? cases : others) += weight; }
   double size() const { return cases + others; }
   Arm operator+(const Arm& arm) const { return {cases + arm.cases, others + arm.others}; }
   Arm operator-(const Arm& arm) const { return {cases - arm.cases, others - arm.others}; }

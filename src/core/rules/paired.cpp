@@ -33,7 +33,7 @@ Vote vote(const std::vector<MatchedStratum>& matched, const Question& rule, std:
   const std::uint64_t rule_key = key_of_rule(options, rule);
   double pairs = 0;
   std::vector<Pairs> sums(options.walk.runs);
-  for (const auto& [key, table] : matched) {
+  for (const auto& [number, key, table] : matched) {
     pairs += std::min(table.exposed.size(), table.unexposed.size());
     const Arm all = table.exposed + table.unexposed;
     if (all.cases == 0 || all.others == 0) continue;
@@ -132,7 +132,7 @@ class PairedJudge {
         const Arms arms = arms_of(level, fair, *finding);
         for (std::size_t word = 0; word < seeds.size(); ++word) seeds[word] |= arms.smaller()[word];
       }
-      const Partition partition = fair.partition(mask, seeds, everything_, context);
+      Partition partition = fair.partition(mask, std::move(seeds), everything_, context);
       for (Finding* finding : findings) {
         context.checkpoint();
         const Reason reason = test(level, fair, partition, *finding);
@@ -149,8 +149,7 @@ class PairedJudge {
                       everything_);
   }
 
-  Reason test(Level& level, const FairData& fair, const Partition& partition,
-              Finding& finding) const {
+  Reason test(Level& level, const FairData& fair, Partition& partition, Finding& finding) const {
     const int* pattern = level.patterns()[finding.pattern];
     Question rule{{}, {}, finding.outcome};
     for (int part = 0; part < level.length; ++part) rule.exposure.push_back(items_[pattern[part]]);
@@ -214,23 +213,23 @@ Cohort paired_cohort(const Items& items, const SearchOptions& options, const Que
       fair.choose_controls(question.variables(), cohort.exposed, context.simd(), &cohort.controls);
   list_irrelevant_variables(items.table(), question.variables(), cohort.controls);
   const Arms arms = fair.split(cohort.exposed, cohort.compared);
-  const std::vector<MatchedStratum> matched =
-      fair.tabulate(fair.partition(mask, arms.smaller(), cohort.compared, context), arms);
+  Partition partition = fair.partition(mask, cohort.compared, cohort.compared, context);
+  const std::vector<MatchedStratum> matched = fair.tabulate(partition, arms);
   const Vote result = vote(matched, question, ~0U, options, options.z());
   cohort.estimate = result.estimate;
   cohort.reason = result.reason;
 
   const int run = question.run < 0 ? result.deciding_run : question.run;
-  KeyIndex<> strata(matched.size());
-  for (const auto& [key, table] : matched) {
-    strata.insert(key);
+  std::vector<std::uint32_t> renumbered(partition.totals.size());
+  for (const auto& [number, key, table] : matched) {
     Stream stream(key_of_rule(options, question), {key});
     for (int earlier = 0; earlier < run; ++earlier) draw_pairs(table, stream);
     cohort.pairs.push_back(draw_pairs(table, stream));
+    renumbered[number] = static_cast<std::uint32_t>(cohort.pairs.size());
   }
   cohort.stratum_of_row.resize(items.table().rows);
-  for_each_bit(cohort.compared, [&](std::size_t row) {
-    cohort.stratum_of_row[row] = strata.find(fair.key_of(mask, row)) + 1;
+  for_each_bit(partition.members, [&](std::size_t row) {
+    cohort.stratum_of_row[row] = renumbered[partition.of_row[row]];
   });
   return cohort;
 }

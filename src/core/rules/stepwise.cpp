@@ -3,33 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/runtime/pack.h"
 #include "core/stats/distributions.h"
 
 namespace causalmine {
 namespace {
-
-// Goodnight's sweep, which moves a column into the regression or, done again, out of it.
-void sweep(Triangle& system, std::size_t pivot, Simd simd) {
-  const std::size_t size = system.size();
-  std::vector<double> column(size);
-  for (std::size_t i = 0; i < size; ++i) column[i] = system(i, pivot);
-  const double diagonal = column[pivot];
-  dispatch(simd, [&system, size, diagonal, source = column.data()](auto width) CAUSALMINE_INLINE {
-    using Doubles = Pack<double, width>;
-    for (std::size_t i = 0; i < size; ++i) {
-      double* row = system.row(i);
-      const double factor = source[i] / diagonal;
-      std::size_t j = 0;
-      for (; j + Doubles::lanes <= i + 1; j += Doubles::lanes) {
-        (Doubles::load(row + j) - Doubles::load(source + j) * factor).store(row + j);
-      }
-      for (; j <= i; ++j) row[j] -= source[j] * factor;
-    }
-  });
-  for (std::size_t i = 0; i < size; ++i) system(i, pivot) = column[i] / std::fabs(diagonal);
-  system(pivot, pivot) = -1 / diagonal;
-}
 
 // The score statistic of a block that is out, and the Wald statistic of one that is in.
 double block_statistic(Triangle& system, const Block& block, std::vector<double>& scratch) {
@@ -116,10 +93,7 @@ class Selection {
   }
 
   void toggle(Block& block) {
-    for (std::size_t column = 0; column < block.size; ++column) {
-      context_.checkpoint();
-      sweep(system_, block.first + column, context_.simd());
-    }
+    system_.sweep({block.first, block.first + block.size}, context_);
     block.in = !block.in;
     columns_ = block.in ? columns_ + block.size : columns_ - block.size;
     for (const int needed : block.needs) needed_by_[needed] += block.in ? 1 : -1;

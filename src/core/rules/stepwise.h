@@ -4,24 +4,10 @@
 #include <cstddef>
 #include <vector>
 
+#include "core/linalg/triangle.h"
 #include "core/runtime/context.h"
 
 namespace causalmine {
-
-// A symmetric matrix, of which the lower triangle is kept.
-class Triangle {
- public:
-  explicit Triangle(std::size_t size = 0) : size_(size), cells_(size * (size + 1) / 2) {}
-
-  std::size_t size() const { return size_; }
-  double* row(std::size_t i) { return &cells_[i * (i + 1) / 2]; }
-  double& operator()(std::size_t i, std::size_t j) { return i < j ? row(j)[i] : row(i)[j]; }
-  std::vector<double>& cells() { return cells_; }
-
- private:
-  std::size_t size_;
-  std::vector<double> cells_;
-};
 
 struct Block {
   std::size_t first = 0, size = 0;

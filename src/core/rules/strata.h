@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/algorithms/key_index.h"
 #include "core/rules/bits.h"
-#include "core/rules/key_index.h"
 #include "core/rules/table.h"
 
 namespace causalmine {
@@ -29,10 +29,9 @@ struct Strata {
     if ((count + 1) * groups > 4 * rows + 1024) {
       KeyIndex<> index(rows);
       for (std::size_t row = 0; row < rows; ++row) {
-        if (stratum[row] != 0)
-          stratum[row] = index.insert(stratum[row] * groups + group_of(row)) + 1;
+        if (stratum[row] != 0) stratum[row] = index.insert(stratum[row] * groups + group_of(row));
       }
-      count = index.keys().size();
+      count = index.size();
       return;
     }
     constexpr std::uint32_t kUnseen = ~0U;

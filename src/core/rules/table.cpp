@@ -4,26 +4,25 @@
 #include <map>
 #include <type_traits>
 
+#include "core/algorithms/key_index.h"
+#include "core/algorithms/radix_sort.h"
 #include "core/random/stream.h"
-#include "core/rules/key_index.h"
-#include "core/rules/radix_sort.h"
 #include "core/runtime/pack.h"
 
 namespace causalmine {
 namespace {
 
 constexpr std::size_t kBlockRows = 2048;
-constexpr std::size_t kLookAhead = 16;
+constexpr std::size_t kLookAhead = 64;
 
 // The sum of a random 128-bit number for each cell. Among 2^31 rows, two distinct ones share a
 // fingerprint with a chance below 10^-20.
 struct Fingerprint {
   std::uint64_t high = 0, low = 0;
-  bool operator==(const Fingerprint& other) const { return high == other.high && low == other.low; }
-};
-
-struct FingerprintHash {
-  std::uint64_t operator()(const Fingerprint& print) const { return print.low; }
+  bool operator!=(const Fingerprint& other) const {
+    return ((high ^ other.high) | (low ^ other.low)) != 0;
+  }
+  explicit operator std::uint64_t() const { return low; }
 };
 
 std::vector<Fingerprint> random_numbers(std::size_t column, int levels) {
@@ -59,26 +58,41 @@ std::vector<Fingerprint> fingerprint_rows(const Input& input, const Context& con
 }
 
 struct Distinct {
-  std::uint64_t hash;
-  double weight;
-  std::uint32_t source, id;
+  // Weights stay below 2^53.
+  static constexpr int kWeightBits = 54;
+
+  std::uint64_t hash = 0;
+  std::uint64_t class_and_weight = 0;
+  std::uint32_t source = 0, id = 0;
+
+  std::uint8_t outcome() const { return class_and_weight >> kWeightBits; }
+  double weight() const {
+    return static_cast<double>(class_and_weight % (std::uint64_t{1} << kWeightBits));
+  }
 };
 
 std::vector<Distinct> distinct_rows(const Input& input, std::vector<std::uint32_t>* id_of_input,
                                     const Context& context) {
+  using Index = KeyIndex<Fingerprint>;
   const std::vector<Fingerprint> prints = fingerprint_rows(input, context);
-  KeyIndex<Fingerprint, FingerprintHash> index(input.rows);
+  Index index(input.rows);
   std::vector<Distinct> distinct;
   distinct.reserve(input.rows);
-  for (std::size_t row = 0; row < input.rows; ++row) {
-    if (row % kBlockRows == 0) context.checkpoint();
-    if (row + kLookAhead < input.rows) index.prefetch(prints[row + kLookAhead]);
-    const std::uint32_t id = index.insert(prints[row]);
-    if (id == distinct.size()) {
-      distinct.push_back({prints[row].high, 0, static_cast<std::uint32_t>(row), id});
+  std::uint32_t numbers[Index::kBatch];
+  for (std::size_t first = 0; first < input.rows; first += Index::kBatch) {
+    context.checkpoint();
+    const std::size_t end = std::min(input.rows, first + Index::kBatch);
+    index.insert_all(&prints[first], end - first, numbers);
+    distinct.resize(index.size());
+    for (auto row = static_cast<std::uint32_t>(first); row < end; ++row) {
+      const std::uint32_t id = numbers[row - first] - 1;
+      const auto weight = static_cast<std::int64_t>(input.weights ? input.weights[row] : 1);
+      const std::uint64_t outcome = input.outcome[row] - 1;
+      distinct[id] = {prints[row].high,
+                      (distinct[id].class_and_weight + weight) | outcome << Distinct::kWeightBits,
+                      row, id};
+      if (id_of_input != nullptr) id_of_input->push_back(id);
     }
-    distinct[id].weight += input.weights == nullptr ? 1 : input.weights[row];
-    if (id_of_input != nullptr) id_of_input->push_back(id);
   }
   return distinct;
 }
@@ -113,18 +127,16 @@ std::uint64_t sum_levels(const Code* levels, const std::vector<double>& weights,
 }
 
 // By class, weight and hash.
-void sort_canonically(std::vector<Distinct>& rows, const Input& input, const Context& context) {
-  const auto group = [&](const Distinct& row) {
-    return (static_cast<std::uint64_t>(input.outcome[row.source]) << 54) +
-           static_cast<std::uint64_t>(row.weight);
-  };
-  const auto hash = [](const Distinct& row) { return row.hash; };
-  std::vector<Distinct> spare(rows.size());
-  radix_sort(rows.data(), spare.data(), rows.size(), group, context);
-  for (std::size_t begin = 0, end = 0; begin < rows.size(); begin = end) {
-    while (end < rows.size() && group(rows[end]) == group(rows[begin])) ++end;
-    radix_sort(&rows[begin], spare.data(), end - begin, hash, context);
-  }
+void sort_canonically(std::vector<Distinct>& rows, const Context& context) {
+  radix_sort(
+      rows, [](const Distinct& row) { return static_cast<std::uint32_t>(row.hash >> 32); },
+      context);
+  // Few rows share the high half of their hash, so this moves few.
+  context.for_each_index(rows.size(), [&](std::size_t at) {
+    for (; at > 0 && rows[at].hash < rows[at - 1].hash; --at) std::swap(rows[at], rows[at - 1]);
+  });
+  radix_sort(
+      rows, [](const Distinct& row) { return row.class_and_weight; }, context);
 }
 
 }  // namespace
@@ -135,17 +147,17 @@ Table::Table(const Input& input, const Context& context, std::vector<std::uint32
   std::vector<std::uint32_t> source;
   {
     std::vector<Distinct> distinct = distinct_rows(input, row_of_input, context);
-    sort_canonically(distinct, input, context);
+    sort_canonically(distinct, context);
     rows = distinct.size();
     source.reserve(rows);
     outcome.reserve(rows);
     weight.reserve(rows);
     for (const Distinct& row : distinct) {
       source.push_back(row.source);
-      outcome.push_back(input.outcome[row.source] - 1);
-      weight.push_back(row.weight);
-      class_total[outcome.back()] += row.weight;
-      total += row.weight;
+      outcome.push_back(row.outcome());
+      weight.push_back(row.weight());
+      class_total[row.outcome()] += row.weight();
+      total += row.weight();
     }
     if (row_of_input != nullptr) {
       std::vector<std::uint32_t> row_of_id(rows);
@@ -169,7 +181,7 @@ void Table::gather(const Input& input, const std::vector<std::uint32_t>& source,
       const std::size_t count = rows;
       const std::uint32_t* origin = source.data();
       for (std::size_t row = 0; row < count; ++row) {
-        __builtin_prefetch(from + origin[std::min(row + 4 * kLookAhead, count - 1)]);
+        __builtin_prefetch(from + origin[std::min(row + kLookAhead, count - 1)]);
         to[row] = from[origin[row]];
       }
 

@@ -1,6 +1,7 @@
 // What the host lends a computation: threads, vector instructions, cancellation and progress.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <exception>
@@ -59,6 +60,18 @@ class Context {
   // Throws once the user has interrupted. One load: call it at least every 100 ms.
   void checkpoint() const {
     if (monitor_->cancelled.load(std::memory_order_relaxed)) throw Cancelled();
+  }
+
+  // Calls body(0), ..., body(count - 1) on this thread, for steps too short to have a checkpoint
+  // each.
+  template <class Body>
+  void for_each_index(std::size_t count, const Body body) const {
+    constexpr std::size_t kStepsPerCheckpoint = 1 << 16;
+    for (std::size_t begin = 0; begin < count; begin += kStepsPerCheckpoint) {
+      checkpoint();
+      const std::size_t end = std::min(count, begin + kStepsPerCheckpoint);
+      for (std::size_t index = begin; index < end; ++index) body(index);
+    }
   }
 
   // `phase` must be a string literal.

@@ -6,6 +6,8 @@
 #include <limits>
 #include <vector>
 
+#include "core/runtime/context.h"
+
 namespace causalmine {
 
 // A column that its owner keeps alive: `reals` with NaN for missing, or else `integers`.
@@ -27,8 +29,11 @@ struct Ranking {
   std::vector<std::uint32_t> order;
   // For each distinct value, the position in `order` just past its rows.
   std::vector<std::uint32_t> tie_ends;
+
+  std::uint32_t tie_begin(std::size_t tie) const { return tie == 0 ? 0 : tie_ends[tie - 1]; }
+  std::uint32_t tie_size(std::size_t tie) const { return tie_ends[tie] - tie_begin(tie); }
 };
 
-Ranking rank_column(const NumberColumn& column);
+Ranking rank_column(const NumberColumn& column, const Context& context);
 
 }  // namespace causalmine
