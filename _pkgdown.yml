@@ -8,6 +8,7 @@ reference:
       - ccc_rules
       - ends_with(".car_rules")
       - as_arules
+      - simulate_rules
   - title: Causal graphs
     contents:
       - copula_boss

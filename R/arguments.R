@@ -73,3 +73,16 @@ require_package <- function(package, purpose) {
     )
   }
 }
+
+# The positions of the `given` names among the columns' `names`.
+match_columns <- function(given, names, argument, kind = "bad_argument") {
+  given <- as_utf8(as.character(given), paste0("`", argument, "` holds"))
+  positions <- match(given, names)
+  if (anyNA(positions)) {
+    abort(
+      kind, "`", argument, "` names ", quote_names(unique(given[is.na(positions)])),
+      ", which the data does not have. Its columns are ", quote_names(names, 8L), "."
+    )
+  }
+  positions
+}

@@ -46,8 +46,6 @@ new_column <- function(name, type, source, values = NULL, levels = NULL, units =
 
 reject_column <- function(name, ...) abort("bad_column", "Column `", name, "` ", ...)
 
-quote_values <- function(values) quote_names(values, quote = "\"")
-
 alert <- function(...) c(alert = paste0(...))
 
 show_alerts <- function(columns) {

@@ -94,3 +94,28 @@ read_weights <- function(weights, rows, subject = "`weights`") {
   }
   weights
 }
+
+# Rows of a list of equally long vectors.
+take <- function(table, rows) lapply(table, `[`, rows)
+
+# A row per case, also where `data` is a table of counts.
+frame_of_rows <- function(data) {
+  table <- as_data_table(data)
+  frame <- table$frame
+  if (ncol(frame) > 20000L || sum(table$weights) * ncol(frame) > 2e8) {
+    abort(
+      "limit", "The limits are 20,000 columns and, for a table of counts, 200 million cells once ",
+      "each case has a row. Use fewer columns."
+    )
+  }
+  if (!is.null(table$weights)) {
+    frame <- list2DF(take(frame, rep(seq_len(nrow(frame)), table$weights)))
+  }
+  if (ncol(frame) == 0L || nrow(frame) < 4L) {
+    abort(
+      "bad_data", "A test of independence needs at least 4 rows and a column, but `data` has ",
+      count_of(nrow(frame), "row"), " and ", count_of(ncol(frame), "column"), "."
+    )
+  }
+  frame
+}

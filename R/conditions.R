@@ -14,13 +14,3 @@ inform <- function(kind, ...) {
   class(condition) <- c(paste0("causalmine_", c(kind, "message")), "message", "condition")
   message(condition)
 }
-
-# "`a`, `b` and 3 more"
-quote_names <- function(names, most = 5L, quote = "`") {
-  shown <- paste0(quote, utils::head(names, most), quote)
-  if (length(names) > most) {
-    shown <- c(shown, paste(length(names) - most, "more"))
-  }
-  last <- length(shown)
-  if (last < 2L) shown else paste(paste(shown[-last], collapse = ", "), "and", shown[last])
-}

@@ -17,7 +17,8 @@
 #'   pair. It rejects too often between discrete variables, and cannot take unordered ones.
 #' @param runs A whole number, how many posterior draws to search.
 #' @param threshold A number from 0 to 1. An edge stays if more than this share of the runs hold it.
-#' @inheritParams graph-arguments
+#' @inheritParams pc-arguments
+#' @inheritParams knowledge-arguments
 #' @inheritParams shared-arguments
 #' @param ... Arguments for [copula_fit()], if `x` is data.
 #' @return A [causal_graph]. That of `stable_copula_pc()` has each edge's and each direction's
@@ -30,7 +31,7 @@
 #' copula_pc(fit, tiers = list("Month"))
 #' edge_table(stable_copula_pc(fit))
 #' @export
-copula_pc <- function(x, alpha = 0.01, test = c("calibrated", "effective_n"),
+copula_pc <- function(x, alpha = NULL, test = c("calibrated", "effective_n"),
                       colliders = c("majority", "conservative", "standard"), max_conditioning = Inf,
                       tiers = NULL, forbidden = NULL, required = NULL,
                       threads = getOption("causalmine.threads", 2L), ...) {
@@ -38,6 +39,7 @@ copula_pc <- function(x, alpha = 0.01, test = c("calibrated", "effective_n"),
   test <- check_choice(test, copula_tests)
   problem <- copula_problem(x, tiers, forbidden, required, threads, ...)
   fit <- problem$fit
+  options <- with_default_alpha(options, fit$variables)
   method <- describe_copula_pc("Copula PC", fit, test)
   if (test == "effective_n") {
     model <- published_model(fit)
@@ -48,16 +50,17 @@ copula_pc <- function(x, alpha = 0.01, test = c("calibrated", "effective_n"),
 
 #' @rdname copula_pc
 #' @export
-stable_copula_pc <- function(x, alpha = 0.01, runs = 20, threshold = 0.5,
-                             test = c("calibrated", "effective_n"),
+stable_copula_pc <- function(x, alpha = NULL, test = c("calibrated", "effective_n"),
                              colliders = c("majority", "conservative", "standard"),
-                             max_conditioning = Inf, tiers = NULL, forbidden = NULL,
-                             required = NULL, threads = getOption("causalmine.threads", 2L), ...) {
+                             max_conditioning = Inf, runs = 20, threshold = 0.5, tiers = NULL,
+                             forbidden = NULL, required = NULL,
+                             threads = getOption("causalmine.threads", 2L), ...) {
   options <- check_pc_options(alpha, colliders, max_conditioning)
   test <- check_choice(test, copula_tests)
   votes <- check_votes(runs, threshold)
   problem <- copula_problem(x, tiers, forbidden, required, threads, ...)
   fit <- problem$fit
+  options <- with_default_alpha(options, fit$variables)
   method <- with_pc_options(describe_copula_pc("Stable Copula PC", fit, test), options)
   if (test == "calibrated") {
     return(search_copula(copula_pc_cpp, problem, options, method, votes))

@@ -24,7 +24,7 @@ plot.copula_fit <- function(x, type = c("correlations", "traces"), variables = N
   pairs <- fit_pairs(check_fit(x))
   shown <- seq_len(ncol(x$cor))
   if (!is.null(variables)) {
-    shown <- match_columns(variables, colnames(x$cor), "variables", "bad_argument")
+    shown <- match_columns(variables, colnames(x$cor), "variables")
   }
   pairs <- pairs[pairs[, 1L] %in% shown & pairs[, 2L] %in% shown, , drop = FALSE]
   if (nrow(pairs) == 0L) {

@@ -4,7 +4,7 @@
 #' was done and assumed, in sentences that can go into a methods section.
 #'
 #' @param x,object A result of [copula_fit()].
-#' @param max_variables A whole number or `Inf`, the most columns to list.
+#' @param n A whole number or `Inf`, the most columns to list.
 #' @param ... Ignored.
 #' @return `print()` returns `x` invisibly. `summary()` returns a list that prints as text, with the
 #'   paragraphs `data`, `method` and `assumptions`, and the data frame `variables`.
@@ -37,14 +37,14 @@ print.summary.copula_fit <- function(x, ...) {
 
 #' @rdname summary.copula_fit
 #' @export
-print.copula_fit <- function(x, max_variables = 50, ...) {
-  max_variables <- check_count(max_variables, min = 0L, max = Inf)
+print.copula_fit <- function(x, n = 50, ...) {
+  n <- check_count(n, min = 0L, max = Inf)
   variables <- check_fit(x)$variables
   write_paragraph(
     "Gaussian copula: ", count_of(nrow(variables), "variable"), ", ", count_of(x$n, "row"),
     " (effective: ", format(round(x$n_eff)), ")"
   )
-  shown <- utils::head(variables, max_variables)
+  shown <- utils::head(variables, n)
   read_as <- ifelse(is.na(shown$left_out), shown$read_as, paste("left out:", shown$left_out))
   table <- list(
     c("column", shown$name), c("read as", read_as), c("levels", shown$levels),

@@ -45,7 +45,7 @@ copula_ci_test <- function(x, y, S, suffStat) { # nolint: object_name_linter. pc
 
 column_positions <- function(columns, names, argument, count) {
   if (is.character(columns) && length(columns) == count) {
-    return(match_columns(columns, names, argument, "bad_argument"))
+    return(match_columns(columns, names, argument))
   }
   valid <- is.null(columns) || (is.numeric(columns) && all(columns %in% seq_along(names)))
   if (!valid || length(columns) != count) {

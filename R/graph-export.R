@@ -32,10 +32,6 @@ as_amat <- function(graph) {
   amat
 }
 
-unfold_edges <- function(edges) {
-  Map(c, edges[c("from", "to")], take(edges[c("to", "from")], !edges$directed))
-}
-
 #' @rdname as_amat
 #' @export
 as_bn <- function(graph) {

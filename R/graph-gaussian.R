@@ -15,7 +15,8 @@
 #'
 #' @param cor A correlation matrix. Its column names name the nodes.
 #' @param n A number, the rows behind `cor`. An effective sample size need not be whole.
-#' @inheritParams graph-arguments
+#' @inheritParams pc-arguments
+#' @inheritParams knowledge-arguments
 #' @inheritParams shared-arguments
 #' @param ... Must be empty.
 #' @return A [causal_graph].
@@ -27,7 +28,7 @@
 #' # Nothing else in the table causes religion
 #' gaussian_pc(cor(swiss), n = nrow(swiss), alpha = 0.05, tiers = list("Catholic"))
 #' @export
-gaussian_pc <- function(cor, n, alpha = 0.01, colliders = c("majority", "conservative", "standard"),
+gaussian_pc <- function(cor, n, alpha = NULL, colliders = c("majority", "conservative", "standard"),
                         max_conditioning = Inf, tiers = NULL, forbidden = NULL, required = NULL,
                         threads = getOption("causalmine.threads", 2L), ...) {
   check_dots_empty(...)
@@ -83,35 +84,4 @@ reject_cell <- function(cor, cell, names) {
     paste0("is both ", values[1L], " and ", values[2L], ". The matrix must be symmetric.")
   }
   abort("bad_correlation", "In `cor`, the correlation of ", quote_names(names[cell]), " ", problem)
-}
-
-# PC with Fisher's z test. `model` holds `cor` and `n` for searched_names(variables), and `pair_n`,
-# NULL or the rows behind each correlation. `method` is as for new_causal_graph().
-search_gaussian <- function(model, options, variables, knowledge, method, threads) {
-  known <- knowledge_for(knowledge, searched_names(variables))
-  found <- gaussian_pc_cpp(model, options, known, runtime_options(threads))
-  if (found$indefinite) {
-    caveat <- paste(
-      "Some of the correlations are not positive definite.",
-      "The tests that needed those were not made, and removed no edge."
-    )
-    inform("indefinite", caveat)
-    method$description <- c(method$description, caveat)
-  }
-  new_causal_graph(found$result, variables, knowledge, with_pc_options(method, options), model)
-}
-
-# Adds the PC search to the settings and the description of a method.
-with_pc_options <- function(method, options) {
-  capped <- options$max_conditioning < .Machine$integer.max
-  shown <- c("alpha", "colliders", if (capped) "max_conditioning")
-  method$settings <- c(options[shown], method$settings)
-  method$description <- c(method$description, paste0(
-    "The graph was estimated with the order-independent PC algorithm (Colombo and Maathuis 2014) ",
-    "at level ", format(options$alpha), if (capped) {
-      paste(", conditioning on at most", count_of(options$max_conditioning, "variable"))
-    }, ". Colliders were found by the ", options$colliders,
-    " rule and further arrows by the rules of Meek (1995)."
-  ))
-  method
 }

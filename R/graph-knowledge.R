@@ -1,4 +1,4 @@
-#' Arguments that the graph searches share
+#' Prior knowledge for the graph searches
 #'
 #' @param tiers `NULL`, or a list of character vectors of column names, earliest first. No variable
 #'   causes one in an earlier tier, directly or through others. Variables that are not listed are
@@ -6,40 +6,13 @@
 #' @param forbidden,required `NULL`, or a data frame with the columns `from` and `to`: arrows that
 #'   the graph must not have, and arrows that it must have. To keep two variables from being
 #'   joined at all, forbid both directions.
-#' @param alpha A number between 0 and 1. An edge goes when a test of independence has a p-value of
-#'   at least `alpha`, so smaller values give sparser graphs.
-#' @param colliders How to decide whether `a - b - c` is the collider `a -> b <- c`. `"majority"`
-#'   asks whether most of the sets that separate `a` and `c` lack `b`, and `"conservative"` whether
-#'   all do. `"standard"` asks only the first set found, so its arrows can depend on column order.
-#' @param max_conditioning A whole number or `Inf`, the most variables that a test conditions on.
-#' @name graph-arguments
+#' @name knowledge-arguments
 #' @keywords internal
 NULL
 
-collider_rules <- c("majority", "conservative", "standard")
-
-check_pc_options <- function(alpha, colliders, max_conditioning) {
-  colliders <- check_choice(colliders, collider_rules)
-  list(
-    alpha = check_probability(alpha), colliders = colliders,
-    rule = match(colliders, collider_rules) - 1L,
-    max_conditioning = check_count(max_conditioning, min = 0L, max = Inf)
-  )
-}
-
 reject_knowledge <- function(...) abort("bad_knowledge", ...)
 
-match_columns <- function(given, names, argument, kind = "bad_knowledge") {
-  given <- as_utf8(as.character(given), paste0("`", argument, "` holds"))
-  positions <- match(given, names)
-  if (anyNA(positions)) {
-    abort(
-      kind, "`", argument, "` names ", quote_names(unique(given[is.na(positions)])),
-      ", but the data has no such column. Check the spelling."
-    )
-  }
-  positions
-}
+match_known <- function(...) match_columns(..., kind = "bad_knowledge")
 
 # The tier of each name, or NA.
 check_tiers <- function(tiers, names) {
@@ -51,7 +24,7 @@ check_tiers <- function(tiers, names) {
   if (!is.list(tiers) || is.data.frame(tiers) || !all(vapply(tiers, holds_names, NA))) {
     reject_argument("tiers", "a list of character vectors of column names, earliest first", tiers)
   }
-  members <- lapply(tiers, function(tier) unique(match_columns(tier, names, "tiers")))
+  members <- lapply(lapply(tiers, match_known, names, "tiers"), unique)
   listed <- unlist(members)
   if (anyDuplicated(listed) > 0L) {
     reject_knowledge(
@@ -74,28 +47,8 @@ check_arcs <- function(arcs, names, argument) {
   if (!is.data.frame(table) || !all(c("from", "to") %in% names(table))) {
     reject_argument(argument, "a data frame with the columns `from` and `to`", arcs)
   }
-  arcs <- lapply(list(from = table[["from"]], to = table[["to"]]), match_columns, names, argument)
+  arcs <- lapply(list(from = table[["from"]], to = table[["to"]]), match_known, names, argument)
   take(arcs, !duplicated(arc_keys(arcs, length(names))))
-}
-
-# Rows of a list of equally long vectors.
-take <- function(table, rows) lapply(table, `[`, rows)
-
-arc_keys <- function(arcs, count) (arcs$from - 1) * count + arcs$to
-
-pair_keys <- function(arcs, count) {
-  arc_keys(list(from = pmin(arcs$from, arcs$to), to = pmax(arcs$from, arcs$to)), count)
-}
-
-reverse_arcs <- function(arcs) replace(arcs, c("from", "to"), arcs[c("to", "from")])
-
-# Node i becomes node position[i].
-renumber <- function(arcs, position) {
-  replace(arcs, c("from", "to"), list(position[arcs$from], position[arcs$to]))
-}
-
-arcs_as_igraph <- function(arcs, count) {
-  igraph::make_graph(as.numeric(rbind(arcs$from, arcs$to)), n = count, directed = TRUE)
 }
 
 check_knowledge <- function(tiers, forbidden, required, names) {

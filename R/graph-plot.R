@@ -96,7 +96,7 @@ style_difference <- function(graph, against) {
 zoom_picture <- function(picture, around) {
   edges <- picture$edges
   if (!is.null(around)) {
-    centre <- match_columns(around, picture$names, "around", "bad_argument")
+    centre <- match_columns(around, picture$names, "around")
     near <- edges$from %in% centre | edges$to %in% centre
     kept <- sort(unique(c(centre, edges$from[near], edges$to[near])))
     edges <- take(edges, edges$from %in% kept & edges$to %in% kept)

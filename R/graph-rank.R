@@ -25,7 +25,7 @@
 #' rank_pc(airquality[1:4], alpha = 0.05)
 #' rank_pc(swiss, alpha = 0.05, method = "kendall")
 #' @export
-rank_pc <- function(data, alpha = 0.01, method = c("spearman", "kendall"),
+rank_pc <- function(data, alpha = NULL, method = c("spearman", "kendall"),
                     colliders = c("majority", "conservative", "standard"), max_conditioning = Inf,
                     tiers = NULL, forbidden = NULL, required = NULL,
                     threads = getOption("causalmine.threads", 2L), ...) {
@@ -45,28 +45,6 @@ rank_pc <- function(data, alpha = 0.01, method = c("spearman", "kendall"),
   model$n <- rows
   about <- describe_rank_pc(method, rows, incomplete)
   search_gaussian(model, options, variables, knowledge, about, threads)
-}
-
-# A row per case, also where `data` is a table of counts.
-frame_of_rows <- function(data) {
-  table <- as_data_table(data)
-  frame <- table$frame
-  if (ncol(frame) > 20000L || sum(table$weights) * ncol(frame) > 2e8) {
-    abort(
-      "limit", "The limits are 20,000 columns and, for a table of counts, 200 million cells once ",
-      "each case has a row. Use fewer columns."
-    )
-  }
-  if (!is.null(table$weights)) {
-    frame <- list2DF(take(frame, rep(seq_len(nrow(frame)), table$weights)))
-  }
-  if (ncol(frame) == 0L || nrow(frame) < 4L) {
-    abort(
-      "bad_data", "A test of independence needs at least 4 rows and a column, but `data` has ",
-      count_of(nrow(frame), "row"), " and ", count_of(ncol(frame), "column"), "."
-    )
-  }
-  frame
 }
 
 reject_unordered <- function(columns) {

@@ -33,7 +33,7 @@ check_pairs <- function(x, y, names) {
     if (!is.character(nodes) || length(nodes) == 0L) {
       reject_argument(argument, "one or more node names", nodes)
     }
-    names[match_columns(nodes, names, argument, "bad_argument")]
+    names[match_columns(nodes, names, argument)]
   }
   pairs <- list(x = check_nodes(x, "x"), y = check_nodes(y, "y"))
   count <- max(lengths(pairs))

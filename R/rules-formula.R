@@ -60,18 +60,8 @@ expand_term <- function(term, names, dot) {
 label_terms <- function(terms, names) {
   plain <- vapply(terms, is.name, NA)
   labels <- as_utf8(vapply(terms, function(x) if (is.name(x)) as.character(x) else deparse1(x), ""))
-  check_columns_exist(labels[plain], names, "formula")
+  match_columns(labels[plain], names, "formula")
   stats::setNames(terms, labels)
-}
-
-check_columns_exist <- function(wanted, names, argument) {
-  unknown <- setdiff(wanted, names)
-  if (length(unknown) > 0L) {
-    abort(
-      "bad_argument", "`", argument, "` names ", quote_names(unknown),
-      ", which `data` does not have. Its columns are ", quote_names(names, 8L), "."
-    )
-  }
 }
 
 # The frame, with a new column for each term that is not a column already.

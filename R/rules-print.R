@@ -1,9 +1,5 @@
 # Printing rules and candidates.
 
-format_count <- function(x) {
-  formatC(x, format = "f", digits = 0L, big.mark = ",", decimal.mark = ".")
-}
-
 format_ratio <- function(x) {
   ifelse(is.na(x), "", sub("[.]$", "", sprintf(ifelse(x >= 1000 & x < 1e6, "%.0f", "%#.3g"), x)))
 }

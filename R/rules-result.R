@@ -124,34 +124,31 @@ rbind.car_rules <- function(...) {
   combined
 }
 
-# write.csv() refuses a bare list, but writes any object by its as.character().
-new_variables <- function(names) structure(names, class = c("car_variables", "list"))
-
-#' @export
-`[.car_variables` <- function(x, ...) new_variables(NextMethod())
-
-#' @export
-format.car_variables <- function(x, ...) vapply(unclass(x), paste, "", collapse = " & ")
-
-# write.csv() quotes only plain text columns, so names that would break a row come quoted.
-#' @export
-as.character.car_variables <- function(x, ...) {
-  text <- format(x)
-  unsafe <- grepl("[,;\"\t\r\n]", text, perl = TRUE)
-  replace(text, unsafe, enclose(text[unsafe], "\""))
+# What print() and summary() tell without reading the data again.
+describe_search <- function(coded, found) {
+  verdicts <- factor(reason_table[, "verdict"], unique(reason_table[, "verdict"]))
+  list(
+    class_total = stats::setNames(coded$class_total, coded$classes),
+    verdicts = vapply(split(found$report$reason_counts[-1L], verdicts), sum, 0),
+    variables = lapply(coded$variables, function(variable) variable[names(variable) != "codes"]),
+    checksum = checksum_of(coded), copies = names(coded$variables)[found$copies + 1L]
+  )
 }
 
-# match() would compare the text otherwise.
-#' @export
-mtfrm.car_variables <- function(x) unclass(x)
-
-#' @export
-print.car_variables <- function(x, ...) {
-  print(unclass(x), ...)
-  invisible(x)
+# The data were read before, so the user has seen its messages.
+recode_study <- function(search, threads) {
+  threads <- runtime_options(threads)$threads
+  coded <- suppressMessages(code_study(search$study, threads), classes = "causalmine_message")
+  if (!identical(checksum_of(coded), search$about$checksum)) {
+    abort(
+      "changed_data", "The data were changed in place after car() read them, as data.table's `:=` ",
+      "does. Run car() again, or give it a copy() of the table."
+    )
+  }
+  coded
 }
 
-#' @export
-as.data.frame.car_variables <- function(x, ..., nm = deparse1(substitute(x))) {
-  as.data.frame.vector(x, ..., nm = nm)
+# A result shares its columns with the user's data, and knows its items only by number.
+checksum_of <- function(coded) {
+  checksum_cpp(c(coded[c("outcome", "weights")], lapply(coded$variables, `[[`, "codes")))
 }

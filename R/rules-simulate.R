@@ -5,7 +5,8 @@
 #' Each predictor has up to two earlier ones as parents, with coefficients from 1 to 2.5 in size.
 #' Every predictor splits its values into two groups at random, and acts through that split.
 #'
-#' @param rows,predictors Whole numbers: the size of the data, without the outcome.
+#' @param n A whole number of rows.
+#' @param p A whole number of predictors, beside the outcome.
 #' @param causes A whole number: how many predictors act on the outcome directly.
 #' @param pairs A whole number: how many further pairs act only together, by their exclusive or.
 #' @param levels Whole numbers, from which each predictor's number of values is drawn.
@@ -17,26 +18,26 @@
 #' @seealso [car()]
 #' @examples
 #' set.seed(1)
-#' truth <- car_simulate(rows = 3000, predictors = 12, causes = 3, pairs = 1)
+#' truth <- simulate_rules(n = 3000, p = 12, causes = 3, pairs = 1)
 #' truth[c("causes", "pairs")]
 #' car(y ~ ., truth$data)
 #' @export
-car_simulate <- function(rows = 5000, predictors = 20, causes = 6, pairs = 0, levels = 2,
-                         effect = c(0.5, 1.2), prevalence = 0.4) {
-  rows <- check_count(rows, 2L)
-  predictors <- check_count(predictors)
-  causes <- check_count(causes, 0L, predictors)
-  pairs <- check_count(pairs, 0L, (predictors - causes) %/% 2L)
+simulate_rules <- function(n, p, causes = min(p, 6), pairs = 0, levels = 2, effect = c(0.5, 1.2),
+                           prevalence = 0.4) {
+  n <- check_count(n, 2L)
+  p <- check_count(p)
+  causes <- check_count(causes, 0L, p)
+  pairs <- check_count(pairs, 0L, (p - causes) %/% 2L)
   prevalence <- check_probability(prevalence)
   check_network_shape(levels, effect)
-  network <- draw_network(rows, levels[sample.int(length(levels), predictors, replace = TRUE)])
+  network <- draw_network(n, levels[sample.int(length(levels), p, replace = TRUE)])
   # The names must not give the causal order away.
-  names(network) <- sprintf("x%0*d", nchar(predictors), sample.int(predictors))
+  names(network) <- sprintf("x%0*d", nchar(p), sample.int(p))
   acting <- sample(names(network), causes + 2L * pairs)
   direct <- acting[seq_len(causes)]
   paired <- unname(split(setdiff(acting, direct), rep(seq_len(pairs), each = 2L)))
 
-  score <- numeric(rows)
+  score <- numeric(n)
   for (name in direct) {
     score <- score + draw_signed(min(effect), max(effect)) * network[[name]]$high
   }
@@ -45,7 +46,7 @@ car_simulate <- function(rows = 5000, predictors = 20, causes = 6, pairs = 0, le
   }
   excess <- function(shift) mean(stats::plogis(score + shift)) - prevalence
   shift <- stats::uniroot(excess, c(-1, 1), extendInt = "upX")$root
-  y <- factor(stats::runif(rows) < stats::plogis(score + shift), c(FALSE, TRUE), c("no", "yes"))
+  y <- factor(stats::runif(n) < stats::plogis(score + shift), c(FALSE, TRUE), c("no", "yes"))
   values <- lapply(network[sort(names(network), method = "radix")], `[[`, "values")
   list(
     data = list2DF(c(values, list(y = y))), causes = sort(direct, method = "radix"),

@@ -64,9 +64,7 @@ check_column_names <- function(x, names, argument) {
   if (!is.character(x) || anyNA(x)) {
     reject_argument(argument, "a character vector of column names", x)
   }
-  x <- as_utf8(unique(x))
-  check_columns_exist(x, names, argument)
-  x
+  names[unique(match_columns(x, names, argument))]
 }
 
 assign_roles <- function(terms, names, design) {
@@ -124,8 +122,7 @@ check_breaks <- function(breaks, names) {
   if (!is.list(breaks) || is.null(names(breaks))) {
     reject_argument("breaks", "a named list, such as `list(age = c(30, 50))`", breaks)
   }
-  names(breaks) <- as_utf8(names(breaks))
-  check_columns_exist(names(breaks), names, "breaks")
+  names(breaks) <- names[match_columns(names(breaks), names, "breaks")]
   Map(check_edges, breaks, names(breaks))
 }
 

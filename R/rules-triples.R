@@ -38,7 +38,7 @@ triple_search <- function(method) {
 #'   structures. *Data Mining and Knowledge Discovery* 4, 163-192.
 #' @examples
 #' set.seed(1)
-#' truth <- car_simulate(rows = 2000, predictors = 8, causes = 3)
+#' truth <- simulate_rules(n = 2000, p = 8, causes = 3)
 #' truth$causes
 #' ccc_rules(y ~ ., truth$data)
 #' ccu_rules(y ~ ., truth$data)

@@ -5,7 +5,7 @@ source("bench/common.R")
 source("tests/testthat/helper-robust.R")
 
 set.seed(1)
-cases <- car_simulate(1e6, 30L, levels = 2:6)$data
+cases <- simulate_rules(1e6, 30L, levels = 2:6)$data
 tall <- simulate_copula(30000L, 30L, degree = 3, unordered = 0.1, missing = 0.05)$data
 wide <- simulate_copula(3000L, 1500L, degree = 4, missing = 0.05)$data
 continuous <- simulate_copula(2000L, 400L, degree = 5, binary = 0, ordinal = 0)$data

@@ -1,8 +1,8 @@
 # Data with known causes, for bench/rules-accuracy.R. Each generator returns `data` with the outcome
 # `y`, `causes`, and perhaps `pairs` that act only together. Apart from the first, none shares code
-# or assumptions with car_simulate().
+# or assumptions with simulate_rules().
 
-network <- function(...) function() car_simulate(...)
+network <- function(...) function() simulate_rules(...)
 
 signed <- function(count, least, most) sample(c(-1, 1), count, TRUE) * runif(count, least, most)
 

@@ -32,7 +32,7 @@ with_holes <- function(data, share, spared = NULL) {
 }
 
 rule_data <- function(rows = 50000L, predictors = 30L, ...) {
-  car_simulate(rows, predictors, min(6L, predictors), ...)$data
+  simulate_rules(rows, predictors, min(6L, predictors), ...)$data
 }
 
 time_rules <- function() {
@@ -149,7 +149,7 @@ time_results <- function() {
   numbers <- function(count) seconds(stats::rnorm(count), 0.1)
   rbind(
     do.call(rbind, Map(time_uses, searches, own_uses, shapes, list(inputs))),
-    timing(car_simulate(50000, 30), "", "`rnorm()`, same size", numbers(50000 * 30)),
+    timing(simulate_rules(50000, 30), "", "`rnorm()`, same size", numbers(50000 * 30)),
     timing(simulate_copula(1000, 50), "", "`rnorm()`, same size", numbers(1000 * 50))
   )
 }

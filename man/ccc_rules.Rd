@@ -81,7 +81,7 @@ and one is enough, so false rules multiply with the number of items. Prefer \cod
 }
 \examples{
 set.seed(1)
-truth <- car_simulate(rows = 2000, predictors = 8, causes = 3)
+truth <- simulate_rules(n = 2000, p = 8, causes = 3)
 truth$causes
 ccc_rules(y ~ ., truth$data)
 ccu_rules(y ~ ., truth$data)

@@ -7,7 +7,7 @@
 \usage{
 copula_pc(
   x,
-  alpha = 0.01,
+  alpha = NULL,
   test = c("calibrated", "effective_n"),
   colliders = c("majority", "conservative", "standard"),
   max_conditioning = Inf,
@@ -20,12 +20,12 @@ copula_pc(
 
 stable_copula_pc(
   x,
-  alpha = 0.01,
-  runs = 20,
-  threshold = 0.5,
+  alpha = NULL,
   test = c("calibrated", "effective_n"),
   colliders = c("majority", "conservative", "standard"),
   max_conditioning = Inf,
+  runs = 20,
+  threshold = 0.5,
   tiers = NULL,
   forbidden = NULL,
   required = NULL,
@@ -37,7 +37,8 @@ stable_copula_pc(
 \item{x}{A data frame (or matrix or table), or a result of \code{\link[=copula_fit]{copula_fit()}}.}
 
 \item{alpha}{A number between 0 and 1. An edge goes when a test of independence has a p-value of
-at least \code{alpha}, so smaller values give sparser graphs.}
+at least \code{alpha}, so smaller values give sparser graphs. The default, \code{NULL}, is 0.01. Past
+1,000 variables it is 10 divided by their number, or false edges would outgrow the true ones.}
 
 \item{test}{\code{"calibrated"} is \code{\link[=copula_ci_test]{copula_ci_test()}}, which holds its level for every kind of pair.
 \code{"effective_n"} is the published test: Fisher's z on \code{x$cor} with \code{x$n_eff} rows for every

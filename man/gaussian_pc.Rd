@@ -7,7 +7,7 @@
 gaussian_pc(
   cor,
   n,
-  alpha = 0.01,
+  alpha = NULL,
   colliders = c("majority", "conservative", "standard"),
   max_conditioning = Inf,
   tiers = NULL,
@@ -23,7 +23,8 @@ gaussian_pc(
 \item{n}{A number, the rows behind \code{cor}. An effective sample size need not be whole.}
 
 \item{alpha}{A number between 0 and 1. An edge goes when a test of independence has a p-value of
-at least \code{alpha}, so smaller values give sparser graphs.}
+at least \code{alpha}, so smaller values give sparser graphs. The default, \code{NULL}, is 0.01. Past
+1,000 variables it is 10 divided by their number, or false edges would outgrow the true ones.}
 
 \item{colliders}{How to decide whether \code{a - b - c} is the collider \code{a -> b <- c}. \code{"majority"}
 asks whether most of the sets that separate \code{a} and \code{c} lack \code{b}, and \code{"conservative"} whether

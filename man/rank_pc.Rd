@@ -6,7 +6,7 @@
 \usage{
 rank_pc(
   data,
-  alpha = 0.01,
+  alpha = NULL,
   method = c("spearman", "kendall"),
   colliders = c("majority", "conservative", "standard"),
   max_conditioning = Inf,
@@ -22,7 +22,8 @@ rank_pc(
 describes. Columns with three or more unordered categories have no ranks and are an error.}
 
 \item{alpha}{A number between 0 and 1. An edge goes when a test of independence has a p-value of
-at least \code{alpha}, so smaller values give sparser graphs.}
+at least \code{alpha}, so smaller values give sparser graphs. The default, \code{NULL}, is 0.01. Past
+1,000 variables it is 10 divided by their number, or false edges would outgrow the true ones.}
 
 \item{method}{\code{"spearman"} or \code{"kendall"}.}
 

@@ -7,14 +7,14 @@
 \usage{
 \method{summary}{copula_fit}(object, ...)
 
-\method{print}{copula_fit}(x, max_variables = 50, ...)
+\method{print}{copula_fit}(x, n = 50, ...)
 }
 \arguments{
 \item{...}{Ignored.}
 
 \item{x, object}{A result of \code{\link[=copula_fit]{copula_fit()}}.}
 
-\item{max_variables}{A whole number or \code{Inf}, the most columns to list.}
+\item{n}{A whole number or \code{Inf}, the most columns to list.}
 }
 \value{
 \code{print()} returns \code{x} invisibly. \code{summary()} returns a list that prints as text, with the

@@ -95,7 +95,7 @@ test_that("a result prints, summarises and survives a file", {
   saveRDS(graph, file)
   expect_identical(edge_table(readRDS(file)), edge_table(graph))
   expect_output(print(readRDS(file)), "b -> c  -0.68\n.*a -> d is required, but")
-  expect_output(print(graph, max_edges = 1), "2 more")
+  expect_output(print(graph, n = 1), "2 more")
   expect_output(print(gaussian_pc(diag(1), 10)), "1 variable, no edges")
   expect_match(summary(graph)$knowledge, "required `a -> d`.* disagreed with this in 1 place")
   expect_output(print(summary(graph)), "Assumptions: The variables are jointly normal")

@@ -14,7 +14,7 @@ test_that("department explains the admissions, and gender is no rule", {
 
 test_that("rows sorted by the outcome give the rules of shuffled rows", {
   set.seed(1)
-  data <- car_simulate(2000, 10, 4)$data
+  data <- simulate_rules(2000, 10, 4)$data
   for (method in c("stratified", "paired")) {
     mine <- function(rows) withr::with_seed(2, plain_rules(car(y ~ ., data[rows, ], method)))
     shuffled <- mine(1:2000)

@@ -1,6 +1,6 @@
 test_that("the matched rows reproduce each rule's numbers", {
   set.seed(1)
-  data <- car_simulate(3000, 14, 9, pairs = 1, levels = 2:3)$data
+  data <- simulate_rules(3000, 14, 9, pairs = 1, levels = 2:3)$data
   data$x01[1:300] <- NA
   data$y[1:50] <- NA
   rules <- car(y ~ ., data)

@@ -15,7 +15,7 @@ test_that("tidy() and glance() give plain tables", {
 test_that("arules measures the converted rules as we do, and its transactions come back", {
   skip_if_not_installed("arules")
   set.seed(1)
-  data <- car_simulate(3000, 8, 2, pairs = 1, levels = 2:3)$data
+  data <- simulate_rules(3000, 8, 2, pairs = 1, levels = 2:3)$data
   rules <- car(y ~ ., data)
   converted <- as_arules(rules)
   expect_true(methods::validObject(converted))

@@ -2,7 +2,7 @@ test_that("one run walks the lattice, and chooses controls and pairs, as the pla
   borderline <- 0
   for (seed in 1:6) {
     set.seed(seed)
-    data <- car_simulate(400, 5, 2, pairs = 1, levels = 2:3, effect = c(2, 2.5))$data
+    data <- simulate_rules(400, 5, 2, pairs = 1, levels = 2:3, effect = c(2, 2.5))$data
     data$x1[1:20] <- NA
     data$nested <- data$x2 == data$x2[1L] | coin(400, 0.02)
     if (seed > 4) data$y <- ifelse(coin(400, 0.2), "maybe", as.character(data$y))
@@ -70,7 +70,7 @@ test_that("a rule needs a majority of the runs", {
 
 test_that("the seed fixes the pairs, whatever the threads", {
   set.seed(1)
-  data <- car_simulate(3000, 10, 4)$data
+  data <- simulate_rules(3000, 10, 4)$data
   mine <- function(threads) plain_rules(car(y ~ ., data, "paired", threads = threads))
   expect_identical(withr::with_seed(1, mine(1)), withr::with_seed(1, mine(2)))
   expect_false(identical(mine(2), mine(2)))

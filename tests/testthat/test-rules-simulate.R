@@ -1,6 +1,6 @@
 test_that("the named causes, and only they, act on the outcome", {
   set.seed(1)
-  truth <- car_simulate(30000, 8, 3, pairs = 1, prevalence = 0.2)
+  truth <- simulate_rules(30000, 8, 3, pairs = 1, prevalence = 0.2)
   data <- truth$data
   data$either <- data[[truth$pairs[[1L]][1L]]] != data[[truth$pairs[[1L]][2L]]]
   effects <- abs(coef(glm(y ~ ., binomial, data))[-1L])
@@ -12,9 +12,9 @@ test_that("the named causes, and only they, act on the outcome", {
 
 test_that("predictors have the numbers of values asked for", {
   set.seed(1)
-  data <- car_simulate(500, 12, levels = c(3, 5))$data
+  data <- simulate_rules(500, 12, levels = c(3, 5))$data
   expect_setequal(vapply(data[1:12], function(x) length(unique(x)), 0L), c(3L, 5L))
   expect_error(
-    car_simulate(predictors = 6, pairs = 1), "`pairs`", class = "causalmine_bad_argument"
+    simulate_rules(100, 6, pairs = 1), "`pairs`", class = "causalmine_bad_argument"
   )
 })

@@ -1,5 +1,5 @@
 mixed_data <- function(rows) {
-  data <- car_simulate(rows, 12, 5, pairs = 1, levels = 2:4)$data
+  data <- simulate_rules(rows, 12, 5, pairs = 1, levels = 2:4)$data
   data$age <- round(rnorm(rows, 50, 12) + 8 * (data$y == "yes"))
   data$dose <- replace(rexp(rows), coin(rows, 0.1), NA)
   data
@@ -32,7 +32,7 @@ test_that("every vector path gives the same rules, and the default draws no rand
 
 test_that("supports and crude odds ratios equal plain counting, with any weights", {
   set.seed(1)
-  data <- car_simulate(20000, 5, 2, levels = 2:3)$data
+  data <- simulate_rules(20000, 5, 2, levels = 2:3)$data
   data$x1[coin(20000, 0.2)] <- NA
   data$x6 <- sample(c(rep("common", 200), 1:300), 20000, TRUE)
   counts <- ifelse(coin(20000, 0.9), 1, sample(5000, 20000, TRUE))
@@ -62,7 +62,7 @@ test_that("sparse strata get the exact conditional test", {
 test_that("causes are found and few rules are false", {
   set.seed(1)
   scores <- replicate(12, {
-    truth <- car_simulate(4000, 30, 10, pairs = 1, levels = 2:3)
+    truth <- simulate_rules(4000, 30, 10, pairs = 1, levels = 2:3)
     rules <- car(y ~ ., truth$data)
     true <- vapply(rules$variables, function(x) all(x %in% unlist(truth[-1L])), NA)
     c(
@@ -76,7 +76,7 @@ test_that("causes are found and few rules are false", {
 
 test_that("noise seldom gives a rule", {
   set.seed(1)
-  data <- car_simulate(1000, 15, 0, levels = 2:3)$data
+  data <- simulate_rules(1000, 15, 0, levels = 2:3)$data
   expect_lt(mean(replicate(200, nrow(car(sample(y) ~ ., data)) > 0L)), 0.09)
 })
 

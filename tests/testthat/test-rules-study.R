@@ -36,7 +36,7 @@ test_that("tiers keep later variables out of the controls and out of the causes"
 test_that("no cohort has a later control, under random tiers", {
   set.seed(1)
   for (method in rep(c("stratified", "paired"), 3)) {
-    data <- car_simulate(1500, 6, 4, pairs = 1)$data
+    data <- simulate_rules(1500, 6, 4, pairs = 1)$data
     tier <- stats::setNames(c(1, 2, 3, sample(c(1:3, NA), 3, TRUE)), sample(paste0("x", 1:6)))
     rules <- car(y ~ ., data, method, tiers = unname(split(names(tier), tier)))
     for (row in head(sample(nrow(rules)), 4L)) {

@@ -25,7 +25,7 @@ reference_triples <- function(data, method) {
 
 test_that("CCC and CCU equal a plain reading with chisq.test()", {
   set.seed(1)
-  data <- car_simulate(2000, 8, 4, levels = 2:3, effect = c(1.5, 2))$data
+  data <- simulate_rules(2000, 8, 4, levels = 2:3, effect = c(1.5, 2))$data
   for (method in c("ccc", "ccu")) {
     rules <- subset(get(paste0(method, "_rules"))(y ~ ., data), rhs == "y=yes")
     expect_gt(nrow(rules), 0L)

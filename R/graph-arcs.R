@@ -1,0 +1,35 @@
+# Arcs are a list of `from` and `to`, the positions of their ends, and of any further columns.
+
+arc_keys <- function(arcs, count) (arcs$from - 1) * count + arcs$to
+
+pair_keys <- function(arcs, count) {
+  arc_keys(list(from = pmin(arcs$from, arcs$to), to = pmax(arcs$from, arcs$to)), count)
+}
+
+reverse_arcs <- function(arcs) replace(arcs, c("from", "to"), arcs[c("to", "from")])
+
+# Node i becomes node position[i].
+renumber <- function(arcs, position) {
+  replace(arcs, c("from", "to"), list(position[arcs$from], position[arcs$to]))
+}
+
+arcs_as_igraph <- function(arcs, count) {
+  igraph::make_graph(as.numeric(rbind(arcs$from, arcs$to)), n = count, directed = TRUE)
+}
+
+igraph_arcs <- function(graph) {
+  ends <- igraph::as_edgelist(graph, names = FALSE)
+  arcs <- list(from = as.integer(ends[, 1L]), to = as.integer(ends[, 2L]))
+  if (igraph::is_directed(graph)) arcs else Map(c, arcs, reverse_arcs(arcs))
+}
+
+# A row per pair that arcs join, with `arc`, the number of the first of them.
+fold_arcs <- function(arcs, count) {
+  arcs$directed <- !arc_keys(reverse_arcs(arcs), count) %in% arc_keys(arcs, count)
+  arcs$arc <- seq_along(arcs$from)
+  take(arcs, !duplicated(pair_keys(arcs, count)))
+}
+
+unfold_edges <- function(edges) {
+  Map(c, edges[c("from", "to")], take(edges[c("to", "from")], !edges$directed))
+}

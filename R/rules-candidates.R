@@ -1,0 +1,29 @@
+#' Every candidate rule, with its verdict
+#'
+#' Repeats the search that made `rules`, and lists every frequent pattern with what became of it.
+#'
+#' | Verdict | Meaning |
+#' |---|---|
+#' | causal | A rule of [car()] |
+#' | not causal | No evidence of an effect, which is not evidence of none: read the interval |
+#' | untestable | The cohort is empty, or too small for any result to be significant |
+#' | redundant | Another rule says the same |
+#'
+#' The paired method neither counts nor lists the extensions of a causal rule.
+#'
+#' @param rules A result of [car()], or any subset of its rows.
+#' @inheritParams shared-arguments
+#' @return A data frame like that of [car()], with two more columns: `verdict` and `reason`. The
+#'   reason of an untestable candidate names the controls that emptied its cohort. A candidate that
+#'   was settled without a cohort has `NA` in the cohort's columns.
+#' @examples
+#' candidates <- car_candidates(car(Survived ~ ., Titanic))
+#' table(candidates$reason)
+#' subset(candidates, verdict == "not causal" & lengths(variables) == 1)
+#' @export
+car_candidates <- function(rules, threads = getOption("causalmine.threads", 2L)) {
+  search <- search_of(rules)
+  coded <- recode_study(search, threads)
+  found <- search_rules_cpp(coded, search$settings, TRUE, runtime_options(threads))
+  new_rules(found$report, coded, search, verdicts = TRUE)
+}

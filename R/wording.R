@@ -1,0 +1,29 @@
+# Pieces of sentences, for messages and printing alike.
+
+# "1 edge", "2,000 edges"
+count_of <- function(count, noun, plural = paste0(noun, "s")) {
+  paste(format_count(count), if (count == 1) noun else plural)
+}
+
+write_paragraph <- function(...) writeLines(strwrap(paste0(...), exdent = 2L))
+
+write_some <- function(lines, total, accessor) {
+  writeLines(paste0("  ", lines, recycle0 = TRUE))
+  if (total > length(lines)) cat("  ... and", total - length(lines), "more: see", accessor, "\n")
+}
+
+# "`a`, `b` and 3 more"
+quote_names <- function(names, most = 5L, quote = "`") {
+  shown <- paste0(quote, utils::head(names, most), quote)
+  if (length(names) > most) {
+    shown <- c(shown, paste(length(names) - most, "more"))
+  }
+  last <- length(shown)
+  if (last < 2L) shown else paste(paste(shown[-last], collapse = ", "), "and", shown[last])
+}
+
+quote_values <- function(values) quote_names(values, quote = "\"")
+
+format_count <- function(x) {
+  formatC(x, format = "f", digits = 0L, big.mark = ",", decimal.mark = ".")
+}
