@@ -57,10 +57,10 @@ Chain::Chain(const Context& context, const Design& design, std::uint64_t key)
 }
 
 void Chain::sweep(bool with_utilities) {
+  if (!design_->needs_chain()) return;
   const bool plain = ++sweeps_ <= kPlainSweeps;
   covariance_.redraw(products_, plain ? 0 : kRelaxation, stream_);
   context_.checkpoint();
-  if (!design_->needs_chain()) return;
   if (with_utilities_)
     utilities_.redraw_weights(covariance_, products_, plain ? 0 : kRelaxation, stream_);
   with_utilities_ = with_utilities && design_->utility_count > 0;

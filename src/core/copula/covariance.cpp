@@ -7,19 +7,54 @@
 
 #include "core/linalg/combinations.h"
 #include "core/random/variates.h"
+#include "core/runtime/pack.h"
 
 namespace causalmine {
 namespace {
 
-using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+constexpr double kColumnsPerScale = 20;
 
-Eigen::Map<Matrix> as_matrix(std::vector<double>& values, std::size_t width) {
-  const std::size_t rows = width == 0 ? 0 : values.size() / width;
-  return {values.data(), static_cast<Eigen::Index>(rows), static_cast<Eigen::Index>(width)};
+using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using Rows = Eigen::Map<Matrix, Eigen::Unaligned, Eigen::OuterStride<>>;
+
+Rows as_rows(double* values, std::size_t rows, std::size_t width, std::size_t stride) {
+  return {values, static_cast<Eigen::Index>(rows), static_cast<Eigen::Index>(width),
+          Eigen::OuterStride<>(static_cast<Eigen::Index>(stride))};
 }
 
-Eigen::Map<const Matrix> as_square(const std::vector<double>& values, std::size_t width) {
-  return {values.data(), static_cast<Eigen::Index>(width), static_cast<Eigen::Index>(width)};
+auto as_square(const double* values, std::size_t width, std::size_t stride) {
+  const auto size = static_cast<Eigen::Index>(width);
+  using Constant = Eigen::Map<const Matrix, Eigen::Unaligned, Eigen::OuterStride<>>;
+  return Constant(values, size, size, Eigen::OuterStride<>(static_cast<Eigen::Index>(stride)));
+}
+
+// Multiplies some rows of a lower triangle by the inverse of another. Working in bands skips most
+// of the zeros.
+void divide_triangle(double* triangle, Span rows, const double* divisor, std::size_t stride) {
+  constexpr std::size_t kBand = 64;
+  for (std::size_t top = rows.begin; top < rows.end; top += kBand) {
+    const std::size_t end = std::min(top + kBand, rows.end);
+    as_square(divisor, end, stride)
+        .triangularView<Eigen::Lower>()
+        .solveInPlace<Eigen::OnTheRight>(as_rows(triangle + top * stride, end - top, end, stride));
+  }
+}
+
+// The Cholesky factor of the first rows of X'X, with `scales` added to its diagonal.
+void factor_products(const std::vector<double>& products, const Design& design,
+                     const std::vector<double>& scales, AlignedVector<double>& root) {
+  const std::size_t stride = padded_for_packs(design.width());
+  root.resize(scales.size() * stride);
+  for (std::size_t row = 0; row < scales.size(); ++row) {
+    std::copy_n(&products[row * design.stride()], row + 1, &root[row * stride]);
+    if (row > 0) root[row * (stride + 1)] += scales[row];
+  }
+  Rows matrix = as_rows(root.data(), scales.size(), scales.size(), stride);
+  if (Eigen::LLT<Eigen::Ref<Matrix>>(matrix).info() != Eigen::Success) {
+    throw LimitExceeded(
+        "Some variables determine each other exactly, so the copula cannot be fitted. Remove one "
+        "of them.");
+  }
 }
 
 // An autoregressive step under the normal that matches the chi at its mode, corrected by
@@ -38,117 +73,119 @@ double relax_chi(double current, double degrees, double relaxation, double noise
 Covariance::Covariance(const Design& design, Simd simd)
     : design_(&design),
       simd_(simd),
-      bartlett_(design.width() * design.width()),
-      whitening_(design.sampled() * design.width()),
-      precision_(whitening_.size()),
+      stride_(padded_for_packs(design.width())),
+      whitening_(stride_ * stride_),
+      scratch_(whitening_.size()),
       conditionals_{std::vector<float>((design.sampled() + kMostCombinations) * design.stride()),
-                    std::vector<float>(design.sampled(), 1)} {}
+                    std::vector<float>(design.sampled(), 1)} {
+  factor_products(design.constant_products, design, std::vector<double>(design.first_gapped, 1),
+                  fixed_root_);
+}
 
 void Covariance::redraw(const std::vector<double>& products, double relaxation, Stream& stream) {
   const std::size_t width = design_->width();
   const std::size_t first = design_->first_gapped;
   if (first == width && !root_.empty()) return;
-  root_.resize(width * width);
-  for (std::size_t row = 0; row < width; ++row)
-    std::copy_n(&products[row * design_->stride()], row + 1, &root_[row * width]);
-  for (std::size_t column = 1; column < width; ++column) {
+  // Hundreds of columns with free weights would all but fix each sampled one by chance.
+  const auto columns = static_cast<double>(width);
+  std::vector<double> scales(width, std::max(1.0, columns / kColumnsPerScale));
+  for (std::size_t column = design_->first_latent; column < width; ++column) {
     // A latent column has no scale of its own, so the prior's scale for it is drawn as well. That
     // leaves the prior of the correlations as it is.
-    const double sd = column < design_->first_latent ? 0 : conditionals_.sd[column - first];
-    root_[column * (width + 1)] +=
-        sd > 0 ? sd * sd * draw_chi_square(stream, static_cast<double>(width)) : 1;
+    const double sd = conditionals_.sd[column - first];
+    scales[column] = sd * sd * draw_chi_square(stream, columns);
   }
-  auto root = as_matrix(root_, width);
-  if (Eigen::LLT<Eigen::Ref<Matrix>>(root).info() != Eigen::Success) {
-    throw LimitExceeded(
-        "Some variables determine each other exactly, so the copula cannot be fitted. Remove one "
-        "of them.");
-  }
-  if (first == width) return;
-
-  whiten_weights(whitening_);
-  std::copy(whitening_.begin(), whitening_.end(), &bartlett_[first * width]);
-  draw_bartlett_rows({first, width}, relaxation, stream);
-  std::copy_n(&bartlett_[first * width], whitening_.size(), whitening_.begin());
-  unwhiten_weights(whitening_);
-}
-
-void Covariance::whiten_weights(std::vector<double>& rows) const {
-  auto matrix = as_matrix(rows, design_->width());
-  matrix = matrix * as_square(root_, design_->width()).triangularView<Eigen::Lower>();
+  factor_products(products, *design_, scales, root_);
+  redraw_rows({first, width}, root_, relaxation, stream);
 }
 
 void Covariance::whiten_products(std::vector<double>& rows) const {
-  auto matrix = as_matrix(rows, design_->width());
-  as_square(root_, design_->width())
+  const std::size_t width = design_->width();
+  as_square(root_.data(), width, stride_)
       .transpose()
       .triangularView<Eigen::Upper>()
-      .solveInPlace<Eigen::OnTheRight>(matrix);
+      .solveInPlace<Eigen::OnTheRight>(as_rows(rows.data(), rows.size() / width, width, width));
 }
 
 void Covariance::unwhiten_weights(std::vector<double>& rows) const {
-  auto matrix = as_matrix(rows, design_->width());
-  as_square(root_, design_->width())
+  const std::size_t width = design_->width();
+  as_square(root_.data(), width, stride_)
       .triangularView<Eigen::Lower>()
-      .solveInPlace<Eigen::OnTheRight>(matrix);
+      .solveInPlace<Eigen::OnTheRight>(as_rows(rows.data(), rows.size() / width, width, width));
 }
 
-void Covariance::draw_bartlett_rows(Span rows, double relaxation, Stream& stream) {
-  const std::size_t width = design_->width();
+// The Bartlett factor becomes `relaxation` times itself plus a step. So does T, with the step
+// divided by L, and of the factor only the diagonal is ever needed.
+void Covariance::redraw_rows(Span rows, const AlignedVector<double>& root, double relaxation,
+                             Stream& stream) {
   draw_normals(simd_, stream, (rows.begin + rows.end + 1) * rows.size() / 2, normals_);
   const double fresh = std::sqrt(1 - relaxation * relaxation);
   const float* normal = normals_.data();
   for (std::size_t row = rows.begin; row < rows.end; ++row) {
-    double* entries = &bartlett_[row * width];
-    for (std::size_t k = 0; k < row; ++k) entries[k] = relaxation * entries[k] + fresh * *normal++;
+    double* step = &scratch_[row * stride_];
+    for (std::size_t k = 0; k < row; ++k) step[k] = fresh * *normal++;
+    std::fill(step + row, step + stride_, 0);
     // The prior has one degree of freedom more than there are columns, and the means take one.
     const auto degrees = static_cast<double>(design_->rows + row);
     const double noise = fresh * *normal++;
-    entries[row] = relaxation == 0 ? std::sqrt(draw_chi_square(stream, degrees))
-                                   : relax_chi(entries[row], degrees, relaxation, noise, stream);
+    const double chi = whitening_[row * (stride_ + 1)] * root[row * (stride_ + 1)];
+    step[row] = relaxation == 0
+                    ? std::sqrt(draw_chi_square(stream, degrees))
+                    : relax_chi(chi, degrees, relaxation, noise, stream) - relaxation * chi;
+  }
+  divide_triangle(scratch_.data(), rows, root.data(), stride_);
+  for (std::size_t row = rows.begin; row < rows.end; ++row) {
+    for (std::size_t at = row * stride_; at <= row * (stride_ + 1); ++at)
+      whitening_[at] = relaxation * whitening_[at] + scratch_[at];
   }
 }
 
 void Covariance::standardise(std::size_t column, double centre, double scale) {
-  auto whitening = as_matrix(whitening_, design_->width());
-  const auto index = static_cast<Eigen::Index>(column);
-  whitening.col(0) += centre * whitening.col(index);
-  whitening.col(index) *= scale;
+  for (std::size_t row = column; row < design_->width(); ++row) {
+    whitening_[row * stride_] += centre * whitening_[row * stride_ + column];
+    whitening_[row * stride_ + column] *= scale;
+  }
 }
 
+// From the sampled rows of the precision matrix T'T.
 const Conditionals& Covariance::update_conditionals() {
   const std::size_t width = design_->width();
-  if (whitening_.empty()) return conditionals_;
-  const auto whitening = as_matrix(whitening_, width);
-  as_matrix(precision_, width).noalias() =
-      whitening.rightCols(whitening.rows()).triangularView<Eigen::Lower>().transpose() * whitening;
-  for (std::size_t row = 0; row < design_->sampled(); ++row) {
-    const double* precision = &precision_[row * width];
-    float* weights = &conditionals_.weights[row * design_->stride()];
-    const double variance = 1 / precision[design_->first_gapped + row];
-    for (std::size_t k = 0; k < width; ++k)
-      weights[k] = static_cast<float>(-variance * precision[k]);
-    weights[design_->first_gapped + row] = 0;
-    conditionals_.sd[row] = static_cast<float>(std::sqrt(variance));
+  ColumnPointers<double> rows(width);
+  for (std::size_t row = 0; row < width; ++row) rows[row] = &whitening_[row * stride_];
+  std::vector<double> columns(kMostCombinations * width);
+  for (std::size_t top = design_->first_gapped; top < width; top += kMostCombinations) {
+    const std::size_t count = std::min(kMostCombinations, width - top);
+    for (std::size_t k = top; k < width; ++k) {
+      for (std::size_t i = 0; i < count; ++i) columns[i * width + k] = rows[k][top + i];
+    }
+    combine_columns<kMostCombinations>(
+        simd_, rows, {columns.data(), {top, width}, {0, stride_}, scratch_.data()});
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t index = top + i - design_->first_gapped;
+      const double* precision = &scratch_[i * stride_];
+      float* weights = &conditionals_.weights[index * design_->stride()];
+      const double variance = 1 / precision[top + i];
+      for (std::size_t k = 0; k < width; ++k)
+        weights[k] = static_cast<float>(-variance * precision[k]);
+      weights[top + i] = 0;
+      conditionals_.sd[index] = static_cast<float>(std::sqrt(variance));
+    }
   }
   return conditionals_;
 }
 
+// Without the constant's row and column, the inverse of T is a root of the covariance.
 std::vector<float> Covariance::correlations(const std::vector<std::size_t>& columns,
                                             Stream& stream) {
   const std::size_t width = design_->width();
-  draw_bartlett_rows({1, design_->first_gapped}, 0, stream);
-  const auto size = static_cast<Eigen::Index>(width - 1);
-  Matrix factor =
-      as_matrix(root_, width).bottomRightCorner(size, size).triangularView<Eigen::Lower>();
-  as_matrix(bartlett_, width)
-      .bottomRightCorner(size, size)
-      .triangularView<Eigen::Lower>()
-      .solveInPlace<Eigen::OnTheRight>(factor);
+  redraw_rows({1, design_->first_gapped}, fixed_root_, 0, stream);
+  double* factor = &scratch_[stride_ + 1];
+  as_rows(factor, width - 1, width - 1, stride_).setIdentity();
+  divide_triangle(factor, {0, width - 1}, &whitening_[stride_ + 1], stride_);
 
   ColumnPointers<double> rows;
   for (const std::size_t column : columns) {
-    auto row = factor.row(static_cast<Eigen::Index>(column - 1));
+    Rows row = as_rows(factor + (column - 1) * stride_, 1, width - 1, stride_);
     row *= 1 / row.norm();
     rows.push_back(row.data());
   }

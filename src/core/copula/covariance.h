@@ -30,8 +30,7 @@ class Covariance {
   void standardise(std::size_t column, double centre, double scale);
   const Conditionals& update_conditionals();
 
-  // On rows of design.width() numbers, with the L of the last draw: b L, c inv(L'), and v inv(L).
-  void whiten_weights(std::vector<double>& rows) const;
+  // On rows of design.width() numbers, with the L of the last draw: c inv(L'), and v inv(L).
   void whiten_products(std::vector<double>& rows) const;
   void unwhiten_weights(std::vector<double>& rows) const;
 
@@ -39,14 +38,18 @@ class Covariance {
   std::vector<float> correlations(const std::vector<std::size_t>& columns, Stream& stream);
 
  private:
-  void draw_bartlett_rows(Span rows, double relaxation, Stream& stream);
+  void redraw_rows(Span rows, const AlignedVector<double>& root, double relaxation, Stream& stream);
 
   const Design* design_;
   Simd simd_;
-  std::vector<double> root_;
-  std::vector<double> bartlett_;
-  std::vector<double> whitening_;
-  std::vector<double> precision_;
+  // Square matrices, whose rows are stride_ apart.
+  std::size_t stride_;
+  AlignedVector<double> root_;
+  // For the fixed columns among themselves.
+  AlignedVector<double> fixed_root_;
+  AlignedVector<double> whitening_;
+  AlignedVector<double> scratch_;
+
   std::vector<float> normals_;
   Conditionals conditionals_;
 };

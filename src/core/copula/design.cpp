@@ -168,8 +168,9 @@ std::size_t Design::row_tasks() const {
   constexpr std::size_t kLeastMultiplications = 2'000'000;
   constexpr std::size_t kMostTasks = 24;
   const std::size_t work = rows * width() * (sampled() + utility_count);
-  return std::clamp<std::size_t>(work / kLeastMultiplications, 1,
-                                 std::min(kMostTasks, blocks.size()));
+  // Each task has a cross-product of its own, which must stay small beside its rows.
+  const std::size_t wanted = std::min(work / kLeastMultiplications, rows / (2 * stride()));
+  return std::clamp<std::size_t>(wanted, 1, std::min(kMostTasks, blocks.size()));
 }
 
 bool design_fits(std::size_t rows, std::size_t width) {

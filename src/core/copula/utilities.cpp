@@ -62,18 +62,17 @@ void Utilities::redraw_weights(const Covariance& covariance, const std::vector<d
   if (count == 0) return;
   const std::size_t width = design_->width();
   const std::size_t stride = design_->stride();
-  std::vector<double> old(count * width);
+
   std::vector<double> rows(2 * count * width);
   for (const std::size_t node : design_->utility_nodes) {
     const Span places = places_of(node);
     for (std::size_t place = places.begin; place < places.end; ++place) {
-      std::copy_n(&weights_[place * stride], width, &old[place * width]);
       std::copy_n(&products[(width + place) * stride], width, &rows[place * width]);
       rows[(count + place) * width + 1 + design_->slots[node].observed.begin + place -
            places.begin] = 1;
     }
   }
-  covariance.whiten_weights(old);
+
   covariance.whiten_products(rows);
   const double fresh = std::sqrt(1 - relaxation * relaxation);
   for (const std::size_t node : design_->utility_nodes) {
@@ -81,15 +80,17 @@ void Utilities::redraw_weights(const Covariance& covariance, const std::vector<d
     draw_normals(simd_, stream, (places.size() + 1) * width, normals_);
     for (std::size_t k = 0; k < places.size() * width; ++k) {
       double& entry = rows[places.begin * width + k];
-      entry += relaxation * (old[places.begin * width + k] - entry) +
-               fresh * (normals_[width + k] - normals_[k % width]);
+      entry = (1 - relaxation) * entry + fresh * (normals_[width + k] - normals_[k % width]);
     }
     project_out(rows, width, {count + places.begin, count + places.end}, places);
   }
   rows.resize(count * width);
   covariance.unwhiten_weights(rows);
-  for (std::size_t place = 0; place < count; ++place)
-    std::copy_n(&rows[place * width], width, &weights_[place * stride]);
+  for (std::size_t place = 0; place < count; ++place) {
+    float* weights = &weights_[place * stride];
+    for (std::size_t k = 0; k < width; ++k)
+      weights[k] = static_cast<float>(relaxation * weights[k] + rows[place * width + k]);
+  }
 }
 
 void Utilities::standardise(std::size_t column, double centre, double scale) {
