@@ -14,7 +14,18 @@ date_forms <- local({
 
 date_form <- function(labels) Find(function(form) all_match(form$pattern, labels), date_forms)
 
-# Short years, month names, mixed forms and zone offsets, which need the user's word.
+# "9 Oct 2020" and "October 9, 2020" become "2020-10-9". as.Date() knows only the locale's names.
+number_months <- function(labels) {
+  pattern <- "^(?:(\\d\\d?)[-. ]+([A-Za-z]+)|([A-Za-z]+)[.]? (\\d\\d?),?)[-. ]+(\\d{4})( .*)?$"
+  if (!all_match(pattern, labels)) {
+    return(labels)
+  }
+  part <- function(groups) sub(pattern, groups, labels, perl = TRUE)
+  month <- (match(fold_case(part("\\2\\3")), fold_case(c(month.name, month.abb))) - 1L) %% 12L + 1L
+  if (anyNA(month)) labels else paste0(part("\\5-"), month, part("-\\1\\4\\6"))
+}
+
+# Short years, month names in other languages, mixed forms and zone offsets, which need the user's word.
 loose_date_pattern <- paste0(
   "^(\\d{1,4}[-/]\\d\\d?[-/]\\d{1,4}|\\d\\d?[.]\\d\\d[.]\\d{2,4}|",
   "\\d\\d?[-. ]+[A-Za-z]{3,9}[-. ]+\\d{2,4}|[A-Za-z]{3,9}[.]? \\d\\d?, \\d{4})([ T]\\d.*)?$"
@@ -22,6 +33,7 @@ loose_date_pattern <- paste0(
 
 # list(values, note), or NULL if the labels are no dates or times.
 parse_dates <- function(labels, name) {
+  labels <- number_months(labels)
   form <- date_form(labels)
   if (!is.null(form)) {
     return(add_clock(parse_days(labels, form$orders, name), labels))

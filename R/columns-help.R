@@ -44,8 +44,8 @@
 #'   and a currency or percent sign on every value. Leading zeros mark codes, which stay categories.
 #'   It is an error if a comma could be either mark (`"1,234"`), or if a few words stand among many
 #'   numbers (`"<5"`).
-#' * Dates and times are read if the year comes first, or if it comes last and only one order of
-#'   day and month fits. Other dates are an error.
+#' * Dates and times are read if the year comes first, or if it comes last and the month has its
+#'   English name or only one order of day and month fits. Other dates are an error.
 #' * A factor stays categories, unless it has over 20 levels that are all dates, or all numbers and
 #'   some of them fractions.
 #' * Text must be UTF-8 or declared as Latin-1, which `read.csv(fileEncoding = )` sees to. Results

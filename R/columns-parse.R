@@ -2,7 +2,7 @@
 
 # list(values, notes) if the labels lie on a scale, or NULL if they are categories.
 parse_scale <- function(labels, name) {
-  has_digit <- grepl("[0-9]", labels, perl = TRUE) & !labels %in% missing_words
+  has_digit <- grepl("[0-9\uff10-\uff19]", labels, perl = TRUE) & !labels %in% missing_words
   if (!any(has_digit)) {
     return(NULL)
   }
@@ -34,9 +34,10 @@ number_styles <- local({
   )
 })
 
-# Drops a currency or percent sign that every value carries, and plainens the minus sign.
+# Drops a currency or percent sign that every value carries. The typographic minus and full-width
+# characters become plain ones.
 strip_unit <- function(text) {
-  text <- sub("\u2212", "-", text, fixed = TRUE)
+  text <- chartr(intToUtf8(c(0xFF10:0xFF19, 0xFF0C, 0xFF0E, 0x2212)), "0123456789,.-", text)
   for (sign in c("%", "$", "\u20ac", "\u00a3", "\u00a5")) {
     if (all(grepl(sign, text, fixed = TRUE))) {
       return(sub(paste0("^([-+]?)[", sign, "]\\h?|\\h?[", sign, "]$"), "\\1", text, perl = TRUE))
@@ -91,7 +92,8 @@ reject_stray_words <- function(labels, fits, name) {
   }
   reject_column(
     name, "holds numbers, but also ", quote_values(sort(labels[!numeric], method = "radix")),
-    ". Replace those by numbers or NA, or use factor() if the values are categories."
+    ". Replace those by numbers or NA, or use factor() if the values are categories.",
+    if (all(numeric[-(1:3)])) " If a header stands among the rows, read the file again with `skip`."
   )
 }
 
@@ -106,7 +108,7 @@ are_measurements <- function(labels) {
     all_match(paste0("^-?(0|[1-9]\\d{0,14})([", mark, "]\\d+)?$"), labels) &&
       any(grepl(mark, labels, fixed = TRUE))
   }
-  fractions(".") || fractions(",") || !is.null(date_form(labels))
+  fractions(".") || fractions(",") || !is.null(date_form(number_months(labels)))
 }
 
 # Most text fails on its first value.

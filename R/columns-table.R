@@ -1,6 +1,6 @@
 # From whatever holds the data to a plain data frame, and its frequency weights.
 
-as_data_table <- function(data) {
+as_data_table <- function(data, argument = "data") {
   if (isS4(data) && inherits(data, "itemMatrix")) {
     require_package("arules", "to read transactions")
     data <- methods::as(data, "matrix")
@@ -13,7 +13,7 @@ as_data_table <- function(data) {
     return(list(frame = new_frame(vectors, colnames(data), nrow(data)), weights = NULL))
   }
   if (!is.data.frame(data)) {
-    reject_argument("data", "a data frame, a matrix or a table", data)
+    reject_argument(argument, "a data frame, a matrix or a table", data)
   }
   frame <- new_frame(unclass(data), names(data), nrow(data))
   if (length(frame) == 1L) reject_unsplit_lines(frame[[1L]], names(frame))
@@ -99,8 +99,8 @@ read_weights <- function(weights, rows, subject = "`weights`") {
 take <- function(table, rows) lapply(table, `[`, rows)
 
 # A row per case, also where `data` is a table of counts.
-frame_of_rows <- function(data) {
-  table <- as_data_table(data)
+frame_of_rows <- function(data, argument = "data") {
+  table <- as_data_table(data, argument)
   frame <- table$frame
   if (ncol(frame) > 20000L || sum(table$weights) * ncol(frame) > 2e8) {
     abort(
@@ -113,7 +113,7 @@ frame_of_rows <- function(data) {
   }
   if (ncol(frame) == 0L || nrow(frame) < 4L) {
     abort(
-      "bad_data", "A test of independence needs at least 4 rows and a column, but `data` has ",
+      "bad_data", "A test of independence needs at least 4 rows and a column, but the data has ",
       count_of(nrow(frame), "row"), " and ", count_of(ncol(frame), "column"), "."
     )
   }

@@ -28,8 +28,10 @@
 #'
 #' @section Prior and convergence:
 #' The covariance has an inverse Wishart prior with one more degree of freedom than columns, under
-#' which each correlation is uniform. Means are flat. Besides the Gibbs steps, the sampler moves the
-#' cut points together with the latent values, and over-relaxes every step that it can.
+#' which each correlation is uniform. Means are flat. Past 20 columns, the weights by which
+#' continuous columns and indicators predict the latent ones get a ridge of a twentieth of the
+#' number of columns. Besides the Gibbs steps, the sampler moves the cut points together with the
+#' latent values, and over-relaxes every step that it can.
 #'
 #' The chains count as converged when every correlation has a split R-hat of at most 1.05 and at
 #' least 100 effective draws (with fewer than 250 `draws` or 1,000 in all, `1 + 12 / draws` and a
@@ -81,7 +83,7 @@ copula_fit <- function(data, chains = 4, warmup = 150, draws = NULL, max_sweeps 
   variables <- screen_columns(columns, threads)
   kept <- which(is.na(variables$left_out))
   if (length(kept) == 0L) {
-    abort("bad_data", "No column of `data` has two distinct values, so there is nothing to fit.")
+    abort("bad_data", "No column has two distinct values, so there is nothing to fit.")
   }
   warn_of_unmet_pairs(columns[kept], variables$observed[kept])
   # Sampling in the order of the names keeps the order of the columns out of the result.

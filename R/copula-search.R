@@ -7,7 +7,7 @@ copula_problem <- function(x, tiers, forbidden, required, threads, ...) {
     fit <- check_fit(x)
     knowledge <- check_knowledge(tiers, forbidden, required, fit$variables$name)
   } else {
-    frame <- frame_of_rows(x)
+    frame <- frame_of_rows(x, "x")
     knowledge <- check_knowledge(tiers, forbidden, required, names(frame))
     fit <- copula_fit(frame, threads = threads, ...)
   }

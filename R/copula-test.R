@@ -8,7 +8,9 @@
 #' sets (Rubin's rules), so each pair is judged by its own information. Where a variable enters as a
 #' block of categories, the statistic is Wilks' lambda, scaled in the same way. Between two such
 #' blocks, one is replaced by the latent utilities of a multinomial probit, if it has at most 8
-#' levels, so that a shared cause does not make them seem dependent.
+#' levels, so that a shared cause does not make them seem dependent. If both have more, the test
+#' also conditions on a curve of degree 4 in each ordered variable of `S`. That allows for one
+#' strong shared cause, but not fully for several, nor for levels that occur only at its extremes.
 #'
 #' A discrete variable in `S` is taken as its latent scale or as its category, as [copula_fit()]
 #' found. Where that is undecided, the hypothesis is independence under either reading.

@@ -63,7 +63,7 @@
 #' * It leaves exclusive variables uncontrolled, and misses effects that confounding hides.
 #'
 #' @section Limits:
-#' A search may have up to 40 million candidates, rules up to 10 items, the outcome up to 50 classes
+#' A search may have about 40 million candidates, rules up to 10 items, the outcome up to 50 classes
 #' and a column up to 65,535 values. Past these, it stops with an error that gives the remedy. No
 #' search is ever cut short.
 #'

@@ -78,8 +78,10 @@ searches; \code{cor} and \code{draws} always describe the plain copula.
 \section{Prior and convergence}{
 
 The covariance has an inverse Wishart prior with one more degree of freedom than columns, under
-which each correlation is uniform. Means are flat. Besides the Gibbs steps, the sampler moves the
-cut points together with the latent values, and over-relaxes every step that it can.
+which each correlation is uniform. Means are flat. Past 20 columns, the weights by which
+continuous columns and indicators predict the latent ones get a ridge of a twentieth of the
+number of columns. Besides the Gibbs steps, the sampler moves the cut points together with the
+latent values, and over-relaxes every step that it can.
 
 The chains count as converged when every correlation has a split R-hat of at most 1.05 and at
 least 100 effective draws (with fewer than 250 \code{draws} or 1,000 in all, \code{1 + 12 / draws} and a

@@ -66,6 +66,8 @@ Rcpp::List wrap_nodes(const CopulaFit& fit) {
       Named("latent_end") = slot(&NodeSlots::latent, &Span::end),
       Named("observed_begin") = slot(&NodeSlots::observed, &Span::begin),
       Named("observed_end") = slot(&NodeSlots::observed, &Span::end),
+      Named("curve_begin") = slot(&NodeSlots::curve, &Span::begin),
+      Named("curve_end") = slot(&NodeSlots::curve, &Span::end),
       Named("as_indicators") = flag(&CopulaNode::as_indicators),
       Named("observed") = flag(&CopulaNode::observed),
       Named("undecided") = flag(&CopulaNode::undecided),

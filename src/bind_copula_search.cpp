@@ -25,24 +25,27 @@ CopulaModel view_model(const Rcpp::List& stored) {
                 deviations.integers != nullptr && model.table.count > 0 &&
                 deviations.rows == slots * (slots - 1) / 2 * model.table.stride();
   const auto field = [&](const char* name) { return Rcpp::as<std::vector<double>>(nodes[name]); };
-  const std::vector<double> ends[] = {field("latent_begin"), field("latent_end"),
-                                      field("observed_begin"), field("observed_end")};
+  const std::vector<double> ends[] = {field("latent_begin"),   field("latent_end"),
+                                      field("observed_begin"), field("observed_end"),
+                                      field("curve_begin"),    field("curve_end")};
   const std::vector<double> evidence = field("evidence");
   const std::vector<double> as_indicators = field("as_indicators");
   const std::vector<double> observed = field("observed");
   const std::vector<double> undecided = field("undecided");
   for (std::size_t k = 0; k < evidence.size(); ++k) {
     const auto span = [&](const std::vector<double>& begin, const std::vector<double>& end) {
-      intact = intact && 0 <= begin.at(k) && begin[k] < end.at(k) &&
+      intact = intact && 0 <= begin.at(k) && begin[k] <= end.at(k) &&
                end[k] <= static_cast<double>(slots);
       return intact ? Span{static_cast<std::size_t>(begin[k]), static_cast<std::size_t>(end[k])}
                     : Span{};
     };
-    model.nodes.push_back({{span(ends[0], ends[1]), span(ends[2], ends[3])},
+    model.nodes.push_back({{span(ends[0], ends[1]), span(ends[2], ends[3]), span(ends[4], ends[5])},
                            as_indicators.at(k) != 0,
                            observed.at(k) != 0,
                            undecided.at(k) != 0,
                            evidence[k]});
+    const NodeSlots& own = model.nodes.back().slots;
+    intact = intact && own.latent.size() > 0 && own.observed.size() > 0;
   }
   const auto is_node = [&](int node) {
     return node >= 0 && node < static_cast<int>(evidence.size());

@@ -6,6 +6,7 @@ test_that("numbers that arrived as text are numbers", {
   expect_identical(numbers("1 234", "1'000'000", "\u{2212}3"), c(1234, 1e6, -3))
   expect_identical(numbers("$1.50", "-$2"), c(1.5, -2))
   expect_identical(numbers("5%", "7.5 %"), c(5, 7.5))
+  expect_identical(numbers("\uff14\uff12\uff0e\uff15", "3"), c(42.5, 3))
 })
 
 test_that("decimal commas are read where nothing else fits", {
@@ -16,7 +17,8 @@ test_that("decimal commas are read where nothing else fits", {
 })
 
 test_that("a few words among many numbers are refused, and codes stay categories", {
-  expect_refused(c(1:30, "<5"), "also \"<5\"")
+  expect_refused(c(1:30, "<5"), "also \"<5\".*categories.$")
+  expect_refused(c("age", 1:30), "also \"age\".*header")
   for (codes in list(c("0", "1", "2", "3+"), c("01234", "98765"), "#DIV/0!", "12345678901234567")) {
     expect_identical(labels_of(suppressMessages(read_one(codes))), codes)
   }
@@ -38,6 +40,8 @@ test_that("dates and times that arrived as text equal the typed ones", {
   for (format in c("%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y")) {
     same(format(days, format), days)
   }
+  same(c("13 Feb 2024", NA, "2-JAN-1999"), days)
+  same(c("February 13, 2024", NA, "Jan. 2 1999"), days)
   times <- .POSIXct(1.7e9 + 4000 * (0:11), "UTC")
   same(format(times, "%Y-%m-%dT%H:%M:%SZ"), times)
   clock <- .difftime(as.double(times) %% 86400, "secs", c("hms", "difftime"))
@@ -48,5 +52,5 @@ test_that("dates that could be misread are refused", {
   expect_refused(c("01/02/2024", "03/04/2024"), "\"01/02/2024\" may put the day or the month")
   expect_refused(c("2024-01-01", "2024-02-30"), "\"2024-02-30\" is no date")
   expect_refused(paste0("1/", 1:12, "/24"), "could be misread")
-  expect_refused(paste0(1:12, "-Jan-2024"), "could be misread")
+  expect_refused(paste0(1:12, "-Mai-2024"), "could be misread")
 })

@@ -67,6 +67,26 @@ test_that("the level holds between factors with a strong common cause", {
   expect_gt(mean(p_values < 0.5), 0.25)
 })
 
+test_that("the level holds between factors of many levels, and a real effect is found", {
+  set.seed(11)
+  band <- function(z) letters[sample(12L)][cut_normal(z / sd(z), 1:11 / 12) + 1L]
+  results <- replicate(20, {
+    cause <- rnorm(2000)
+    factors <- setNames(as.data.frame(replicate(3, band(cause + rnorm(2000)))), c("w", "x", "y"))
+    factors$z <- ifelse(runif(2000) < 0.1, factors$w, band(cause + rnorm(2000)))
+    fit <- quick_fit(cbind(factors, cause))
+    c(
+      combn(4, 2, function(pair) copula_ci_test(pair[1], pair[2], 5, fit)),
+      setequal(adjacencies(copula_boss(fit)), c("w z", paste("cause", names(factors))))
+    )
+  })
+  expect_gt(mean(results[7L, ]), 0.8)
+  p_values <- results[1:6, ]
+  expect_lt(max(p_values[3L, ]), 1e-6)
+  expect_lt(mean(p_values[-3L, ] < 0.05), 0.15)
+  expect_gt(mean(p_values[-3L, ] < 0.5), 0.3)
+})
+
 test_that("an effect that is not monotone in any coding is found, whatever the level order", {
   set.seed(5)
   job <- sample(c("a", "b", "c", "d"), 600, TRUE)

@@ -89,6 +89,14 @@ test_that("correlations that no data could have remove no edge, and are pointed 
   expect_length(edge_words(graph), 3L)
 })
 
+test_that("the default level is 0.01, and falls so that false edges stay few among many", {
+  expect_output(print(gaussian_pc(diag(1000), 50)), "alpha = 0.01,")
+  # Every pair has the p-value 0.007.
+  pairs <- kronecker(diag(1000), equal_cor(2, tanh(qnorm(0.0035) / sqrt(997))))
+  expect_length(edge_words(gaussian_pc(unname(pairs), 1000, alpha = 0.01)), 1000L)
+  expect_output(print(gaussian_pc(unname(pairs), 1000)), "no edges\n.*alpha = 0.005,")
+})
+
 test_that("a result prints, summarises and survives a file", {
   graph <- gaussian_pc(chain, 1000, tiers = list("a"), required = arrows_from("a", "d"))
   file <- withr::local_tempfile()

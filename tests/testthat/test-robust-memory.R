@@ -31,6 +31,22 @@ test_that("requests past a limit are refused before their memory is taken", {
   expect_identical(scan(text = kinds, what = "", quiet = TRUE), rep("causalmine_limit", 5L))
 })
 
+test_that("graphs too dense to search or to orient are refused, with the remedy", {
+  messages <- under_memory_limit(megabytes = 2000L, {
+    refusal <- function(cor, ...) {
+      tryCatch(gaussian_pc(cor, 1e7, ...), causalmine_limit = conditionMessage)
+    }
+    cor <- matrix(0.5, 7800L, 7800L)
+    cor[seq(1, length(cor), 7801L)] <- 1
+    dense <- refusal(cor)
+    rm(cor)
+    star <- diag(4600L)
+    star[1L, -1L] <- star[-1L, 1L] <- 0.01
+    cat(dense, refusal(star, colliders = "standard", max_conditioning = 0), "\n")
+  })
+  expect_match(messages, "30 million pairs.*Lower `alpha`.*10 million possible colliders.*Lower")
+})
+
 test_that("a failed allocation in the core is an R error, and leaves R usable", {
   outcome <- under_memory_limit(megabytes = 150L, {
     set.seed(1)

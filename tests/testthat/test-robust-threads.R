@@ -12,6 +12,23 @@ test_that("results are identical for any number of threads, on either back end",
   expect_identical(run_jobs(jobs), expected)
 })
 
+test_that("a chain's draws are the same when threads share out its rows", {
+  set.seed(1)
+  data <- simulate_copula(6000, 40, unordered = 0.1, missing = 0.01)$data
+  fit_on <- function(threads, chains) {
+    withr::with_seed(1, copula_fit(data, chains, warmup = 2, draws = 4, threads = threads))
+  }
+  expect_identical(fit_on(2, chains = 1), fit_on(1, chains = 1))
+  skip_on_cran()
+  expect_identical(fit_on(6, chains = 2), fit_on(1, chains = 2))
+})
+
+test_that("an unknown back end is never reported from a worker's thread", {
+  withr::local_envvar(RCPP_PARALLEL_BACKEND = "none")
+  expect_identical(utils::capture.output(rules <- jobs$car(), type = "message"), character())
+  expect_identical(essence(rules), expected$car)
+})
+
 test_that("every vector path gives the same answers, up to rounding and Monte Carlo error", {
   exact <- c("car", "paired", "gaussian_pc", "spearman", "kendall")
   for (simd in available_simd()) {

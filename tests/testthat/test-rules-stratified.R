@@ -50,6 +50,16 @@ test_that("supports and crude odds ratios equal plain counting, with any weights
   }
 })
 
+test_that("the risk score is glm()'s, with a factor of more levels than one sweep takes", {
+  set.seed(1)
+  data <- data.frame(site = factor(sample(70, 20000, TRUE)), a = coin(20000), x = coin(20000))
+  data$y <- coin(20000, plogis(runif(70, -1, 1)[data$site] + data$a + 0.5 * data$x))
+  model <- glm(y ~ ., binomial, data)
+  expected <- predict(model, transform(data, x = FALSE))
+  score <- cohort_of_row(car_test(car(y ~ ., data), c(x = TRUE)), 1L, 2L)$risk_score
+  expect_lt(sd(score - expected), 0.02)
+})
+
 test_that("sparse strata get the exact conditional test", {
   set.seed(1)
   data <- data.frame(site = rep(letters[1:6], 10), x = coin(60))

@@ -57,25 +57,31 @@ void CalibratedTest::read_given(const Nodes& given, Scratch& scratch) const {
   scratch.undecided.resize(kMostUndecided);
 }
 
-std::pair<Span, Span> tested_slots(const CopulaNode& x, const CopulaNode& y, bool conditioned) {
+TestedSlots tested_slots(const CopulaNode& x, const CopulaNode& y, bool conditioned) {
   const auto own = [](const CopulaNode& node) { return node.reading(node.as_indicators); };
   if (!conditioned || !x.as_indicators || !y.as_indicators) return {own(x), own(y)};
+  if (!x.has_latent_values() && !y.has_latent_values()) return {own(x), own(y), true};
   // One side that is linear in its causes is enough. Fewer levels have the better utilities.
   const auto cost = [](const CopulaNode& node) {
     return std::tuple(!node.has_latent_values(), node.slots.latent.size(), node.slots.latent.begin);
   };
-  return cost(x) < cost(y) ? std::pair(x.slots.latent, own(y)) : std::pair(own(x), y.slots.latent);
+  return cost(x) < cost(y) ? TestedSlots{x.slots.latent, own(y)}
+                           : TestedSlots{own(x), y.slots.latent};
 }
 
 TestResult CalibratedTest::test(int x, int y, const Nodes& given, int slot) {
-  const auto [x_slots, y_slots] = tested_slots(model_->nodes[x], model_->nodes[y], !given.empty());
-  return test_slots(x_slots, y_slots, given, slot);
+  return test_slots(tested_slots(model_->nodes[x], model_->nodes[y], !given.empty()), given, slot);
 }
 
-TestResult CalibratedTest::test_slots(Span x, Span y, const Nodes& given, int slot) {
+TestResult CalibratedTest::test_slots(const TestedSlots& pair, const Nodes& given, int slot) {
   Scratch& scratch = scratch_[slot];
   read_given(given, scratch);
-  const auto [first, second] = x.begin < y.begin ? std::pair(x, y) : std::pair(y, x);
+  for (std::size_t k = 0; pair.curved && k < given.size(); ++k) {
+    const CopulaNode& node = model_->nodes[given[k]];
+    if (node.has_curve()) scratch.given.push_back(node.slots.curve);
+  }
+  const auto [first, second] =
+      pair.x.begin < pair.y.begin ? std::pair(pair.x, pair.y) : std::pair(pair.y, pair.x);
   TestResult result;
   result.has_sign = first.size() == 1 && second.size() == 1;
   scratch.z_values.clear();

@@ -2,7 +2,6 @@
 // conditioning variable is taken in the reading that the data support.
 #pragma once
 
-#include <utility>
 #include <vector>
 
 #include "core/copula/association.h"
@@ -11,8 +10,14 @@
 
 namespace causalmine {
 
-// The slots by which two nodes are tested, in the same order.
-std::pair<Span, Span> tested_slots(const CopulaNode& x, const CopulaNode& y, bool conditioned);
+// The slots by which two nodes are tested.
+struct TestedSlots {
+  Span x, y;
+  // Neither is linear in its causes, so the curves of the given nodes must be given too.
+  bool curved = false;
+};
+
+TestedSlots tested_slots(const CopulaNode& x, const CopulaNode& y, bool conditioned);
 
 class CalibratedTest : public IndependenceTest {
  public:
@@ -22,7 +27,7 @@ class CalibratedTest : public IndependenceTest {
 
   int nodes() const override { return static_cast<int>(model_->nodes.size()); }
   TestResult test(int x, int y, const Nodes& given, int slot) override;
-  TestResult test_slots(Span x, Span y, const Nodes& given, int slot);
+  TestResult test_slots(const TestedSlots& pair, const Nodes& given, int slot);
 
  private:
   struct Scratch {

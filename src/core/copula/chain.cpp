@@ -15,6 +15,9 @@ constexpr float kJitter = 0.55F;
 constexpr std::uint64_t kPlainSweeps = 10;
 constexpr std::uint64_t kSweepsPerMarginDraw = 4;
 
+// Spreads a standard normal nearly evenly from -1 to 1, so that its powers have no outliers.
+float squash(double value) { return static_cast<float>(value / std::sqrt(1.3 + value * value)); }
+
 }  // namespace
 
 template <class Add>
@@ -70,13 +73,17 @@ void Chain::sweep(bool with_utilities) {
   redraw_cells(conditionals, plain ? 1 : kJitter);
 }
 
+Chain::Moments Chain::moments(std::size_t column) const {
+  const double centre = products_[column * design_->stride()] / products_[0];
+  const double square = products_[column * (design_->stride() + 1)] / products_[0];
+  return {centre, std::sqrt(square - centre * centre)};
+}
+
 // The model is the same at any location and scale, so both wander; single precision is not.
 void Chain::keep_standardised() {
   const std::size_t width = design_->width();
   for (std::size_t column = design_->first_latent; column < width; ++column) {
-    const double centre = products_[column * design_->stride()] / products_[0];
-    const double scale =
-        std::sqrt(products_[column * (design_->stride() + 1)] / products_[0] - centre * centre);
+    const auto [centre, scale] = moments(column);
     if (std::fabs(centre) < 1 && scale > 0.5 && scale < 2) continue;
     sampled_[column - design_->first_gapped].standardise(centre, scale);
     covariance_.standardise(column, centre, scale);
@@ -147,7 +154,7 @@ std::vector<float> Chain::imputation() const {
   }
   sum_over_blocks(products, [&](const RowBlock& block, double* sums) {
     const std::size_t rows = std::min(block.rows.end, design_->rows) - block.rows.begin;
-    AlignedVector<float> contrasts((size - width) * block.rows.size());
+    AlignedVector<float> derived((size - width) * block.rows.size());
     std::vector<std::uint8_t> levels(rows);
     ColumnPointers<float> x;
     for (const float* column : columns_) x.push_back(column + block.rows.begin);
@@ -156,8 +163,20 @@ std::vector<float> Chain::imputation() const {
       sampled_[column - design_->first_gapped].list_segments(
           {block.rows.begin, block.rows.begin + rows}, levels.data());
       for (const std::vector<float>& contrast : design_->margin_of(column).contrasts) {
-        float* values = &contrasts[(x.size() - width) * block.rows.size()];
+        float* values = &derived[(x.size() - width) * block.rows.size()];
         for (std::size_t row = 0; row < rows; ++row) values[row] = contrast[levels[row]];
+        x.push_back(values);
+      }
+    }
+    for (std::size_t column = 1; column < design_->width(); ++column) {
+      const std::size_t powers = design_->slots[design_->columns[column].node].curve.size();
+      const auto [centre, scale] = moments(column);
+      for (std::size_t power = 0; power < powers; ++power) {
+        float* values = &derived[(x.size() - width) * block.rows.size()];
+        for (std::size_t row = 0; row < rows; ++row) {
+          values[row] = power == 0 ? squash((x[column][row] - centre) / scale)
+                                   : x.back()[row] * x[x.size() - power][row];
+        }
         x.push_back(values);
       }
     }

@@ -25,6 +25,11 @@ class Chain {
   std::vector<float> imputation() const;
 
  private:
+  struct Moments {
+    double centre, scale;
+  };
+
+  Moments moments(std::size_t column) const;
   void keep_standardised();
   void redraw_margins(const Conditionals& conditionals);
   void redraw_cells(const Conditionals& conditionals, float jitter);

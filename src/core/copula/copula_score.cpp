@@ -45,10 +45,12 @@ class PairPenalties {
 
   // `plain` is the penalty if no value were latent.
   double of(int a, int b, double plain) {
-    if (model_->table.count == 1) return plain * std::max(least_share_, 1.0);
     const CopulaNode& x = model_->nodes[a];
     const CopulaNode& y = model_->nodes[b];
+    const bool may_be_spurious = x.as_indicators && y.as_indicators && !dag_->parents.empty();
+    if (model_->table.count == 1 && !may_be_spurious) return plain * std::max(least_share_, 1.0);
     given_.clear();
+    curves_.clear();
     if (!dag_->parents.empty()) {
       for (const int parent : dag_->parents[a]) give(parent, b);
       for (const int parent : dag_->parents[b]) give(parent, a);
@@ -60,7 +62,7 @@ class PairPenalties {
     // between discrete variables for cheap false ones between continuous variables.
     const double inflation = scored->inflation;
     const double penalty = plain * std::max(inflation * least_share_, std::sqrt(inflation));
-    if (!x.as_indicators || !y.as_indicators || dag_->parents.empty()) return penalty;
+    if (!may_be_spurious) return penalty;
 
     // A false edge makes a triangle, in which the shared cause can as well be put last.
     double spurious = spurious_gain(x, y);
@@ -76,13 +78,17 @@ class PairPenalties {
   void give(int node, int unless) {
     const Span slots = model_->nodes[node].reading();
     const auto same = [&](Span other) { return other.begin == slots.begin; };
-    if (node != unless && std::none_of(given_.begin(), given_.end(), same)) given_.push_back(slots);
+    if (node == unless || std::any_of(given_.begin(), given_.end(), same)) return;
+    given_.push_back(slots);
+    if (model_->nodes[node].has_curve()) curves_.push_back(model_->nodes[node].slots.curve);
   }
 
   // Two sets of indicators also gain from the curve of a shared cause, which the test sees through.
   double spurious_gain(const CopulaNode& x, const CopulaNode& y) {
-    const auto [x_slots, y_slots] = tested_slots(x, y, !given_.empty());
-    const std::optional<Association> tested = associator_.measure(x_slots, y_slots, given_);
+    const TestedSlots pair = tested_slots(x, y, !given_.empty());
+    std::vector<Span> given = given_;
+    if (pair.curved) given.insert(given.end(), curves_.begin(), curves_.end());
+    const std::optional<Association> tested = associator_.measure(pair.x, pair.y, given);
     if (!tested || chi_square_tail(tested->statistic, tested->degrees) < kSpuriousLevel) return 0;
     const std::optional<Association> scored = associator_.measure(x.reading(), y.reading(), given_);
     return scored ? scored->statistic * scored->inflation : 0;
@@ -94,6 +100,7 @@ class PairPenalties {
   double least_share_ = 1;
   Associator associator_;
   std::vector<Span> given_;
+  std::vector<Span> curves_;
 };
 
 }  // namespace

@@ -15,8 +15,9 @@ constexpr double kMostGappedShare = 0.02;
 // Past these, one factorisation outlasts an interrupt, and the imputations take gigabytes.
 constexpr std::size_t kMostColumns = 2000;
 constexpr std::size_t kMostSlots = 5000;
-// With more, each level is so rare that its indicator is nearly linear.
+// With more, levels are so rare that the probit's weights fit chance.
 constexpr std::size_t kMostUtilityLevels = 8;
+constexpr std::size_t kCurveDegree = 4;
 
 enum class Role { fixed, gapped, latent };
 
@@ -44,7 +45,7 @@ void lay_out_columns(Design& design) {
     const Margin& margin = margins[node];
     const std::size_t count = margin.as_indicators ? margin.contrasts.size() : 1;
     const Span slots{design.width() - 1, design.width() - 1 + count};
-    design.slots[node] = {slots, slots};
+    design.slots[node] = {slots, slots, {}};
     design.columns.insert(design.columns.end(), count, {node, {}});
     if (role_of(margin) == Role::fixed) design.first_gapped = design.width();
     if (role_of(margin) != Role::latent) design.first_latent = design.width();
@@ -71,6 +72,13 @@ void lay_out_slots(Design& design) {
     design.slots[design.columns[column].node].observed = {design.slot_count,
                                                           design.slot_count + count};
     design.slot_count += count;
+  }
+  if (static_cast<std::size_t>(categories) < design.utility_nodes.size() + 2) return;
+  for (std::size_t column = 1; column < design.width(); ++column) {
+    if (design.margin_of(column).as_indicators) continue;
+    design.slots[design.columns[column].node].curve = {design.slot_count,
+                                                       design.slot_count + kCurveDegree};
+    design.slot_count += kCurveDegree;
   }
 }
 

@@ -2,8 +2,8 @@
 //
 // Its columns are, in order: a constant; the fixed columns (normal scores or contrasts, complete);
 // the gapped columns (the same, with missing cells to draw); and the latent columns, whose margins
-// are drawn too. A table of imputations drops the constant, and appends the utilities and then
-// the contrasts of the latent columns; its positions are called slots.
+// are drawn too. A table of imputations drops the constant, and appends the utilities, the
+// contrasts of the latent columns and the curves; its positions are called slots.
 #pragma once
 
 #include <cstddef>
@@ -34,6 +34,8 @@ struct RowBlock {
 struct NodeSlots {
   Span latent;
   Span observed;
+  // Powers of its latent values, if the design has two sets of indicators without utilities.
+  Span curve;
 };
 
 struct Design {

@@ -25,6 +25,8 @@ struct CopulaNode {
   bool has_two_readings() const { return has_latent_values() && !as_indicators; }
   Span reading(bool as_observed) const { return as_observed ? slots.observed : slots.latent; }
   Span reading() const { return reading(observed); }
+  // Indicators need none.
+  bool has_curve() const { return slots.curve.size() > 0 && (!observed || undecided); }
 };
 
 struct CopulaModel {

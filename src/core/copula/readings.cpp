@@ -89,11 +89,10 @@ class Judge {
                    [&](int parent) { return parent != node && parent != pair.from; });
       if (reading != Reading::left_out) given.push_back(node);
       // The pair's latent values were imputed from the node's scale, and would speak for it.
-
       const auto slots = [&](const CopulaNode& one) {
         return one.reading(observed || one.as_indicators);
       };
-      best_p = std::fmax(best_p, test_.test_slots(slots(a), slots(b), given, 0).p_value);
+      best_p = std::fmax(best_p, test_.test_slots({slots(a), slots(b)}, given, 0).p_value);
     }
     return std::clamp(-2 * std::log(best_p) - kMostFittingMisfit, 0.0, kMostPairEvidence);
   }
