@@ -42,7 +42,7 @@ Chain::Chain(const Context& context, const Design& design, std::uint64_t key)
       design_(&design),
       key_(key),
       stream_(key, {}),
-      covariance_(design, context.simd()),
+      covariance_(design, context),
       utilities_(design, context.simd()) {
   sampled_.reserve(design.sampled());
   for (std::size_t column = 0; column < design.width(); ++column) {
@@ -63,7 +63,6 @@ void Chain::sweep(bool with_utilities) {
   if (!design_->needs_chain()) return;
   const bool plain = ++sweeps_ <= kPlainSweeps;
   covariance_.redraw(products_, plain ? 0 : kRelaxation, stream_);
-  context_.checkpoint();
   if (with_utilities_)
     utilities_.redraw_weights(covariance_, products_, plain ? 0 : kRelaxation, stream_);
   with_utilities_ = with_utilities && design_->utility_count > 0;

@@ -30,9 +30,11 @@ auto as_square(const double* values, std::size_t width, std::size_t stride) {
 
 // Multiplies some rows of a lower triangle by the inverse of another. Working in bands skips most
 // of the zeros.
-void divide_triangle(double* triangle, Span rows, const double* divisor, std::size_t stride) {
+void divide_triangle(double* triangle, Span rows, const double* divisor, std::size_t stride,
+                     const Context& context) {
   constexpr std::size_t kBand = 64;
   for (std::size_t top = rows.begin; top < rows.end; top += kBand) {
+    context.checkpoint();
     const std::size_t end = std::min(top + kBand, rows.end);
     as_square(divisor, end, stride)
         .triangularView<Eigen::Lower>()
@@ -70,9 +72,9 @@ double relax_chi(double current, double degrees, double relaxation, double noise
 
 }  // namespace
 
-Covariance::Covariance(const Design& design, Simd simd)
+Covariance::Covariance(const Design& design, const Context& context)
     : design_(&design),
-      simd_(simd),
+      context_(context),
       stride_(padded_for_packs(design.width())),
       whitening_(stride_ * stride_),
       scratch_(whitening_.size()),
@@ -118,7 +120,7 @@ void Covariance::unwhiten_weights(std::vector<double>& rows) const {
 // divided by L, and of the factor only the diagonal is ever needed.
 void Covariance::redraw_rows(Span rows, const AlignedVector<double>& root, double relaxation,
                              Stream& stream) {
-  draw_normals(simd_, stream, (rows.begin + rows.end + 1) * rows.size() / 2, normals_);
+  draw_normals(context_.simd(), stream, (rows.begin + rows.end + 1) * rows.size() / 2, normals_);
   const double fresh = std::sqrt(1 - relaxation * relaxation);
   const float* normal = normals_.data();
   for (std::size_t row = rows.begin; row < rows.end; ++row) {
@@ -133,7 +135,7 @@ void Covariance::redraw_rows(Span rows, const AlignedVector<double>& root, doubl
                     ? std::sqrt(draw_chi_square(stream, degrees))
                     : relax_chi(chi, degrees, relaxation, noise, stream) - relaxation * chi;
   }
-  divide_triangle(scratch_.data(), rows, root.data(), stride_);
+  divide_triangle(scratch_.data(), rows, root.data(), stride_, context_);
   for (std::size_t row = rows.begin; row < rows.end; ++row) {
     for (std::size_t at = row * stride_; at <= row * (stride_ + 1); ++at)
       whitening_[at] = relaxation * whitening_[at] + scratch_[at];
@@ -154,12 +156,13 @@ const Conditionals& Covariance::update_conditionals() {
   for (std::size_t row = 0; row < width; ++row) rows[row] = &whitening_[row * stride_];
   std::vector<double> columns(kMostCombinations * width);
   for (std::size_t top = design_->first_gapped; top < width; top += kMostCombinations) {
+    context_.checkpoint();
     const std::size_t count = std::min(kMostCombinations, width - top);
     for (std::size_t k = top; k < width; ++k) {
       for (std::size_t i = 0; i < count; ++i) columns[i * width + k] = rows[k][top + i];
     }
     combine_columns<kMostCombinations>(
-        simd_, rows, {columns.data(), {top, width}, {0, stride_}, scratch_.data()});
+        context_.simd(), rows, {columns.data(), {top, width}, {0, stride_}, scratch_.data()});
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t index = top + i - design_->first_gapped;
       const double* precision = &scratch_[i * stride_];
@@ -181,7 +184,7 @@ std::vector<float> Covariance::correlations(const std::vector<std::size_t>& colu
   redraw_rows({1, design_->first_gapped}, fixed_root_, 0, stream);
   double* factor = &scratch_[stride_ + 1];
   as_rows(factor, width - 1, width - 1, stride_).setIdentity();
-  divide_triangle(factor, {0, width - 1}, &whitening_[stride_ + 1], stride_);
+  divide_triangle(factor, {0, width - 1}, &whitening_[stride_ + 1], stride_, context_);
 
   ColumnPointers<double> rows;
   for (const std::size_t column : columns) {
@@ -189,8 +192,7 @@ std::vector<float> Covariance::correlations(const std::vector<std::size_t>& colu
     row *= 1 / row.norm();
     rows.push_back(row.data());
   }
-  std::vector<double> products(rows.size() * rows.size());
-  add_cross_products(simd_, rows, {0, width - 1}, {1, rows.size()}, products.data());
+  const std::vector<double> products = cross_product(context_, rows, width - 1);
   std::vector<float> packed;
   packed.reserve(rows.size() * (rows.size() - 1) / 2);
   for (std::size_t i = 1; i < rows.size(); ++i) {

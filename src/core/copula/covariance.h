@@ -21,7 +21,7 @@ struct Conditionals {
 
 class Covariance {
  public:
-  Covariance(const Design& design, Simd simd);
+  Covariance(const Design& design, const Context& context);
 
   // `products` holds the lower triangle of X'X. Each new Bartlett coordinate has the correlation
   // `relaxation` with the old one: 0 is a Gibbs step, and a negative value over-relaxes.
@@ -41,7 +41,7 @@ class Covariance {
   void redraw_rows(Span rows, const AlignedVector<double>& root, double relaxation, Stream& stream);
 
   const Design* design_;
-  Simd simd_;
+  Context context_;
   // Square matrices, whose rows are stride_ apart.
   std::size_t stride_;
   AlignedVector<double> root_;

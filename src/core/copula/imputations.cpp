@@ -7,7 +7,12 @@ StoredImputations pool_imputations(const Context& context, const ImputationRun& 
   stored.view = {run.slots, run.correlations.size(), static_cast<double>(run.rows)};
   const std::size_t stride = stored.view.stride();
   stored.mean.resize(run.slots * run.slots);
-  stored.deviations.resize(run.slots * (run.slots - 1) / 2 * stride);
+  stored.deviations.reserve(run.slots * (run.slots - 1) / 2 * stride);
+  // A row at a time, since clearing a gigabyte would outlast an interrupt.
+  for (std::size_t i = 0; i < run.slots; ++i) {
+    context.checkpoint();
+    stored.deviations.resize(stored.deviations.size() + i * stride);
+  }
   context.parallel_for(run.slots, [&](std::size_t i, int /*slot*/) {
     const std::size_t first = pair_index(i, 0);
     double* mean = &stored.mean[i * run.slots];

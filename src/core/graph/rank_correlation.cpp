@@ -16,6 +16,7 @@ constexpr double kPi = 3.14159265358979324;
 // Beyond this the cross-product is most of the work. Single precision halves it, and moves a
 // correlation by less than 1e-6.
 constexpr std::size_t kMostColumnsInDouble = 400;
+constexpr std::uint32_t kRowsPerCheckpoint = 1 << 16;
 
 struct RankedColumn {
   Ranking ranking;
@@ -65,7 +66,8 @@ double counts_to_ranks(std::vector<double>& counts, double rows) {
 }
 
 // Ranks both columns afresh among the rows that they share.
-PairSums spearman_sums(const RankedColumn& a, const RankedColumn& b, Scratch& scratch) {
+PairSums spearman_sums(const RankedColumn& a, const RankedColumn& b, const Context& context,
+                       Scratch& scratch) {
   auto& [of_a, of_b] = scratch.ranks;
   of_a.assign(a.code_count(), 0);
   of_b.assign(b.code_count(), 0);
@@ -77,10 +79,12 @@ PairSums spearman_sums(const RankedColumn& a, const RankedColumn& b, Scratch& sc
     shared[end + 1] = b.codes[row];
     end += 2 * static_cast<std::size_t>(std::min(a.codes[row], b.codes[row]) != 0);
   }
+  context.checkpoint();
   for (std::size_t i = 0; i < end; i += 2) {
     ++of_a[shared[i]];
     ++of_b[shared[i + 1]];
   }
+  context.checkpoint();
   const double rows = static_cast<double>(end) / 2;
   PairSums sums{0, counts_to_ranks(of_a, rows), counts_to_ranks(of_b, rows), rows};
   for (std::size_t i = 0; i < end; i += 2) sums.product += of_a[shared[i]] * of_b[shared[i + 1]];
@@ -130,8 +134,9 @@ class CountingTree {
 };
 
 // The sums of tau-b: concordant less discordant pairs, and each column's untied pairs.
-PairSums kendall_sums(const RankedColumn& a, const RankedColumn& b, Simd simd, Scratch& scratch) {
-  return dispatch(simd, [&](auto width) CAUSALMINE_INLINE {
+PairSums kendall_sums(const RankedColumn& a, const RankedColumn& b, const Context& context,
+                      Scratch& scratch) {
+  return dispatch(context.simd(), [&](auto width) CAUSALMINE_INLINE {
     CountingTree<Pack<std::int32_t, decltype(width)::value>> tree(b.code_count(), scratch.counts);
     const std::uint32_t* order = a.ranking.order.data();
     const std::uint32_t* codes = b.codes.data();
@@ -142,6 +147,7 @@ PairSums kendall_sums(const RankedColumn& a, const RankedColumn& b, Simd simd, S
     std::uint32_t begin = 0;
     for (const std::uint32_t end : a.ranking.tie_ends) {
       for (std::uint32_t i = begin; i < end; ++i) {
+        if (i % kRowsPerCheckpoint == 0) context.checkpoint();
         const std::uint32_t code = codes[order[i]];
         if (code == 0) continue;
         balance += 2 * tree.below(code) + tree.equal(code) - added;
@@ -238,13 +244,15 @@ class RankCorrelator {
     const std::size_t count = columns_.size();
     context_.begin_phase("Correlating ranks", count * (count + 1) / 2);
     context_.parallel_for(count, [&](std::size_t a, int slot) {
-      for (std::size_t b = a; b < count; ++b) {
+      const auto observed = static_cast<double>(ranked_[a].ranking.order.size());
+      store(a, a, {1, 1, 1, observed});
+      for (std::size_t b = a + 1; b < count; ++b) {
         if (!scores_[a].empty() && !scores_[b].empty()) continue;
         context_.checkpoint();
         store(a, b,
               method_ == RankMethod::spearman
-                  ? spearman_sums(ranked_[a], ranked_[b], scratch[slot])
-                  : kendall_sums(ranked_[a], ranked_[b], context_.simd(), scratch[slot]));
+                  ? spearman_sums(ranked_[a], ranked_[b], context_, scratch[slot])
+                  : kendall_sums(ranked_[a], ranked_[b], context_, scratch[slot]));
       }
       context_.advance(count - a);
     });
