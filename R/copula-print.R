@@ -27,11 +27,7 @@ summary.copula_fit <- function(object, ...) {
 
 #' @export
 print.summary.copula_fit <- function(x, ...) {
-  cat("Gaussian copula\n")
-  for (heading in c("Data", "Method", "Assumptions")) {
-    cat("\n")
-    write_paragraph(heading, ": ", x[[tolower(heading)]])
-  }
+  write_sections("Gaussian copula", x[c("data", "method", "assumptions")])
   invisible(x)
 }
 

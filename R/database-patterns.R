@@ -43,13 +43,13 @@ fetch_if_few <- function(source, query, columns) {
   most <- check_count(getOption(option, most_pattern_cells %/% columns), max = 2e9, name = option)
   fetched <- fetch(
     source, "SELECT * FROM (SELECT patterns.*, COUNT(*) OVER () * 1e0 AS total FROM (", query,
-    " LIMIT ", most + 1L, ") patterns) counted WHERE total <= ", most
+    sprintf(" LIMIT %d) patterns) counted WHERE total <= %d", most + 1L, most)
   )
   if (nrow(fetched) == 0L) {
     abort(
-      "limit", "The table has more than ", most, " distinct patterns, so none was fetched. Name ",
-      "fewer columns in the formula, leave out identifiers, round numeric columns with mutate(), ",
-      "or raise options(", option, " = ) if R has the memory."
+      "limit", "The table has more than ", count_of(most, "distinct pattern"), ", so none was ",
+      "fetched. Name fewer columns in the formula, leave out identifiers, round numeric columns ",
+      "with mutate(), or raise options(", option, " = ) if R has the memory."
     )
   }
   fetched

@@ -32,7 +32,13 @@ in_database <- function(call) {
   })
 }
 
-fetch <- function(source, ...) in_database(DBI::dbGetQuery(source$connection, paste0(...)))
+fetch <- function(source, ...) {
+  in_database({
+    rows <- DBI::dbGetQuery(source$connection, paste0(...))
+    # RPostgreSQL prints its error and returns NULL.
+    if (is.null(rows)) stop("see above.") else rows
+  })
+}
 
 # Of the columns that `terms` use, to learn their types.
 first_rows <- function(data, terms) {

@@ -100,13 +100,7 @@ describe_knowledge <- function(knowledge, disagreements) {
 
 #' @export
 print.summary.causal_graph <- function(x, ...) {
-  cat(x$name, "\n", sep = "")
-  headings <- c("Data", "Method", "Knowledge", "Result", "Assumptions")
-  paragraphs <- x[c("data", "method", "knowledge", "result", "assumptions")]
-  for (i in seq_along(headings)) {
-    cat("\n")
-    write_paragraph(headings[i], ": ", paragraphs[[i]])
-  }
+  write_sections(x$name, x[c("data", "method", "knowledge", "result", "assumptions")])
   if (nrow(x$conflicts) > 0L) cat("\n")
   write_conflicts(x$conflicts, 20L)
   invisible(x)

@@ -4,26 +4,24 @@
 #' in sentences fit for a methods section. It describes the whole search, also for a subset.
 #'
 #' @param object A result of [car()], or any subset of its rows.
-#' @param ... Must be empty.
-#' @return A named list of paragraphs (`data`, `method`, `results` and `assumptions`) that prints
+#' @param ... Ignored.
+#' @return A named list of paragraphs (`data`, `method`, `result` and `assumptions`) that prints
 #'   them.
 #' @examples
 #' summary(car(case ~ age + parity + induced + spontaneous, infert))
 #' @export
 summary.car_rules <- function(object, ...) {
-  check_dots_empty(...)
   search <- search_of(object)
   paragraphs <- list(
     data = word_rule_data(search), method = word_rule_method(search),
-    results = word_rule_results(search), assumptions = word_rule_assumptions(search)
+    result = word_rule_results(search), assumptions = word_rule_assumptions(search)
   )
   structure(lapply(paragraphs, paste, collapse = " "), class = "summary.car_rules")
 }
 
 #' @export
 print.summary.car_rules <- function(x, ...) {
-  headings <- c(data = "Data", method = "Method", results = "Results", assumptions = "Assumptions")
-  for (name in names(x)) writeLines(c(strwrap(paste0(headings[[name]], ". ", x[[name]])), ""))
+  write_sections("Causal association rules", x)
   invisible(x)
 }
 

@@ -27,3 +27,12 @@ quote_values <- function(values) quote_names(values, quote = "\"")
 format_count <- function(x) {
   formatC(x, format = "f", digits = 0L, big.mark = ",", decimal.mark = ".")
 }
+
+# `paragraphs` is a list of strings, whose names make the headings.
+write_sections <- function(title, paragraphs) {
+  cat(title, "\n", sep = "")
+  for (name in names(paragraphs)) {
+    cat("\n")
+    write_paragraph(sub("^(.)", "\\U\\1", name, perl = TRUE), ": ", paragraphs[[name]])
+  }
+}

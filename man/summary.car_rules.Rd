@@ -9,10 +9,10 @@
 \arguments{
 \item{object}{A result of \code{\link[=car]{car()}}, or any subset of its rows.}
 
-\item{...}{Must be empty.}
+\item{...}{Ignored.}
 }
 \value{
-A named list of paragraphs (\code{data}, \code{method}, \code{results} and \code{assumptions}) that prints
+A named list of paragraphs (\code{data}, \code{method}, \code{result} and \code{assumptions}) that prints
 them.
 }
 \description{

@@ -68,15 +68,20 @@ check_parquet <- function(engine, rows = 1e8) {
   on.exit(engine$close())
   write_claims(engine$connection, tempfile(fileext = ".parquet"), rows)
   claims <- dplyr::tbl(engine$connection, "claims")
-  # At the default level, one run in a few may rightly hold a false rule.
-  time <- system.time(rules <- car(stroke ~ ., claims, alpha = 1e-4))
+  time <- system.time(rules <- car(stroke ~ ., claims))
   print(rules)
   peak <- grep("VmHWM", readLines("/proc/self/status"), value = TRUE)
   gigabytes <- as.double(gsub("\\D", "", peak)) / 2^20
   cat(sprintf("%.0f rows: %.0f s, and R peaked at %.2f GB\n", rows, time[["elapsed"]], gigabytes))
   drug <- rules$odds_ratio[rules$lhs == "drug=TRUE" & rules$rhs == "stroke=FALSE"]
   stopifnot(gigabytes < 2, length(drug) == 1L, abs(drug - 2) < 0.02)
-  stopifnot(setequal(unlist(rules$variables), c("age", "drug")))
+  stopifnot(all(c("age", "drug") %in% unlist(rules$variables)))
+  # A false discovery rate lets a chance rule through now and then, but leftover confounding by age
+  # would be far beyond chance at this size.
+  is_true <- vapply(rules$variables, function(names) all(names %in% c("age", "drug")), NA)
+  pill <- car_test(rules, c(pill = TRUE))
+  print(pill)
+  stopifnot(all(rules$p_adjusted[!is_true] > 1e-4), pill$p_value > 1e-3)
 }
 
 invisible(switch(commandArgs(trailingOnly = TRUE)[1L],

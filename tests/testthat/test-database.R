@@ -24,7 +24,7 @@ test_that("bins are those of the collected values, however the values lie", {
   table <- lazy_table(shapes)
   variables <- function(data) {
     found <- search_of(suppressMessages(car(y ~ ., data, max_length = 1)))$about$variables
-    lapply(found, `[`, c("lowest", "item_of_level", "conditions"))
+    lapply(found, function(x) list(x$lowest, x$item_of_level, conditions_of(x)))
   }
   expect_identical(variables(table), variables(dplyr::collect(table)))
 })

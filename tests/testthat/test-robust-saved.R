@@ -43,6 +43,25 @@ test_that("saved results print, plot and convert in a new process", {
   expect_identical(again, lapply(results, exercise))
 })
 
+test_that("results that each format version saved still open whole", {
+  files <- list.files(test_path("fixtures"), "^format-", full.names = TRUE)
+  expect_length(files, 1L)
+  for (saved in lapply(files, readRDS)) {
+    graph <- igraph::graph_from_data_frame(saved$graph$edges, vertices = saved$graph$vertices)
+    igraph::graph_attr(graph) <- saved$graph$attributes
+    class(graph) <- c("causal_graph", class(graph))
+    expect_identical(edge_table(graph), saved$edges)
+    expect_equal(separated_by(graph, "Catholic", saved$separations$y), saved$separations)
+    expect_equal(copula_ci_test(1L, 4L, 3L, saved$fit), saved$p_value, tolerance = 1e-4)
+    for (rules in saved$rules) {
+      again <- subset(car_candidates(rules), verdict == "causal")
+      expect_equal(c(again[names(rules)]), c(rules))
+      expect_identical(sum(car_matches(rules)$.weight), rules$cohort_size[1L])
+    }
+    for (result in c(saved$rules, list(saved$fit, graph))) expect_gt(length(exercise(result)), 5L)
+  }
+})
+
 test_that("results and their labels are the same in a C locale", {
   search <- function() {
     data <- stats::setNames(as.data.frame(Titanic), c("cl\u00e1ss", "Sex", "\u00c5ge", "y", "n"))
