@@ -66,8 +66,10 @@ random_seeds <- function() eval(str2lang(Sys.getenv("CAUSALMINE_SEEDS", "1:30"))
 
 show_result <- function(result) {
   utils::capture.output(print(result), print(summary(result)))
-  # pdf() itself warns of any letter outside Latin-1.
-  if (capabilities("cairo")) withr::with_cairo_pdf(withr::local_tempfile(), plot(result))
+  # pdf() itself warns of any letter outside Latin-1. ThreadSanitizer cannot see cairo's locks.
+  if (capabilities("cairo") && !nzchar(Sys.getenv("TSAN_OPTIONS"))) {
+    withr::with_cairo_pdf(withr::local_tempfile(), plot(result))
+  }
   if (requireNamespace("generics", quietly = TRUE)) {
     list(generics::tidy(result), generics::glance(result))
   }
