@@ -39,6 +39,7 @@ setting <- function(name, default) {
 show_table <- function(table, title) {
   cat("\n### ", title, "\n\n", sep = "")
   table[] <- lapply(table, function(x) if (is.double(x)) as.character(signif(x, 3L)) else x)
+  withr::local_options(knitr.kable.NA = "")
   writeLines(knitr::kable(table, format = "pipe", row.names = FALSE))
 }
 

@@ -1,10 +1,10 @@
 # The sampler and the copula searches beside sbgcop, pcalg and rCausalMGM, on two threads.
 # sbgcop's time per sweep is constant, so it runs a short chain, scaled to the length compared.
-# Usage: Rscript bench/copula-speed.R [--parts=sweeps,effective,searches,boss,wide] [--seed=2027]
+# Usage: Rscript bench/copula-speed.R [--parts=sweeps,effective,searches,boss] [--seed=2027]
 
 source("bench/common.R")
 
-parts <- setting("parts", c("sweeps", "effective", "searches", "boss", "wide"))
+parts <- setting("parts", c("sweeps", "effective", "searches", "boss"))
 set.seed(setting("seed", 2027L))
 
 run_sbgcop <- function(data, sweeps) {
@@ -62,11 +62,4 @@ if ("boss" %in% parts) {
     peer <- seconds(rCausalMGM::boss(factors, threads = 2L))
     report(sprintf("copula_boss(), degree %d, seconds", degree), seconds(copula_boss(data)), peer)
   }
-}
-
-if ("wide" %in% parts) {
-  simulated <- simulate_copula(2000, 500, 5)
-  sampler <- seconds(fit <- suppressWarnings(copula_fit(simulated$data)))
-  report("Order search against its sampler, p = 500", seconds(graph <- copula_boss(fit)), sampler)
-  cat("\nSweeps per chain:", fit$sweeps, " SHD:", compare_graphs(graph, simulated$dag)$shd, "\n")
 }

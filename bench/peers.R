@@ -31,6 +31,18 @@ pcalg_skeleton_seconds <- function(cor, n) {
   ))
 }
 
+# The skeleton alone, by the faster of its Pearson and Spearman methods.
+rfast_skeleton_seconds <- function(numbers) {
+  in_peer_r(function(numbers) {
+    if (!requireNamespace("Rfast", quietly = TRUE)) {
+      return(NA_real_)
+    }
+    min(vapply(c("pearson", "spearman"), function(method) {
+      seconds(Rfast::pc.skel(numbers, method, alpha = 0.01), 0.3)
+    }, 0))
+  }, numbers)
+}
+
 # 1,000 sweeps, scaled from the difference between two short runs.
 sbgcop_seconds <- function(data) {
   if (!requireNamespace("sbgcop", quietly = TRUE)) {

@@ -23,20 +23,24 @@ tall_table <- function(rows) {
 }
 
 # Blocks of 500 variables with no edge between them, which are quick to simulate.
-sparse_cor <- function(variables, rows) {
-  data <- lapply(seq_len(variables %/% 500L), function(block) {
-    simulate_copula(rows, 500L, degree = 3, binary = 0, ordinal = 0)$data
+sparse_normals <- function(variables, rows) {
+  blocks <- replicate(variables %/% 500L, simplify = FALSE, {
+    simulate_copula(rows, 500L, degree = 3, binary = 0, ordinal = 0)
   })
-  data <- unname(do.call(c, data))
+  data <- unname(do.call(c, lapply(blocks, `[[`, "data")))
+  dags <- lapply(blocks, function(block) igraph::delete_vertex_attr(block$dag, "name"))
+  dag <- igraph::set_vertex_attr(
+    igraph::disjoint_union(dags), "name",
+    value = paste0("V", seq_len(variables))
+  )
   # cor() would take a minute.
-  causalmine:::rank_correlations_cpp(data, FALSE, FALSE, causalmine:::runtime_options(2L))$cor
+  runtime <- causalmine:::runtime_options(2L)
+  list(cor = causalmine:::rank_correlations_cpp(data, FALSE, FALSE, runtime)$cor, dag = dag)
 }
 
-wide_search <- function(search) {
-  function(share) {
-    data <- simulate_copula(2000L, 500L * share, degree = 3)$data
-    list(size = dim(data), run = function() search(data))
-  }
+copula_job <- function(search, rows, columns) {
+  simulated <- simulate_copula(rows, columns, degree = 3)
+  list(size = c(rows, columns), dag = simulated$dag, run = function() search(simulated$data))
 }
 
 jobs <- list(
@@ -49,33 +53,37 @@ jobs <- list(
     data <- data[c(utils::head(setdiff(names(data), "class"), round(1543 * share)), "class")]
     list(size = dim(data), run = function() car(class ~ ., data))
   },
-  tall_copula_pc = function(share) {
-    data <- simulate_copula(2e5 * share, 50L, degree = 3)$data
-    list(size = dim(data), run = function() copula_pc(data))
-  },
-  wide_copula_pc = wide_search(copula_pc),
-  wide_copula_boss = wide_search(copula_boss),
+  tall_copula_pc = function(share) copula_job(copula_pc, 2e5 * share, 50L),
+  wide_copula_pc = function(share) copula_job(copula_pc, 2000L, 500L * share),
+  wide_copula_boss = function(share) copula_job(copula_boss, 2000L, 500L * share),
   gaussian_pc = function(share) {
-    cor <- sparse_cor(10000L * share, 1000L)
-    list(size = dim(cor), run = function() gaussian_pc(cor, 1000L))
+    model <- sparse_normals(10000L * share, 1000L)
+    list(
+      size = c(1000L, ncol(model$cor)), dag = model$dag,
+      run = function() gaussian_pc(model$cor, 1000L)
+    )
   }
 )
 
 if (setting("child", FALSE)) {
   set.seed(1)
-  loadNamespace("igraph")
+  invisible(loadNamespace("igraph"))
   job <- jobs[[setting("jobs", "")]](setting("shares", 1))
-  cat(job$size, measure(job$run, budget = 0), "\n")
+  result <- NULL
+  figures <- measure(function() result <<- job$run(), budget = 0)
+  errors <- if (!is.null(job$dag)) c(igraph::ecount(job$dag), compare_graphs(result, job$dag)$shd)
+  cat(job$size, figures, errors, "\n")
 } else {
   runs <- expand.grid(share = setting("shares", c(0.1, 1)), job = setting("jobs", names(jobs)))
   figures <- Map(function(job, share) {
     arguments <- sprintf("bench/scale.R --child=TRUE --jobs=%s --shares=%s", job, share)
-    scan(text = system2(file.path(R.home("bin"), "Rscript"), arguments, TRUE), quiet = TRUE)[1:4]
+    scan(text = system2(file.path(R.home("bin"), "Rscript"), arguments, TRUE), quiet = TRUE)[1:6]
   }, as.character(runs$job), runs$share)
   figures <- do.call(rbind, unname(figures))
   show_table(title = "Scale, on 2 threads", data.frame(
     Job = runs$job, Rows = as.integer(figures[, 1L]), Columns = as.integer(figures[, 2L]),
     Seconds = figures[, 3L], `MB beyond the data` = figures[, 4L],
+    `True edges` = as.integer(figures[, 5L]), SHD = as.integer(figures[, 6L]),
     check.names = FALSE
   ))
 }

@@ -1,6 +1,6 @@
 # Times every export through the call that users make, with its peak memory, beside a peer or a
 # stated baseline.
-#   Rscript bench/timings.R [--parts=rules,copula,pc,results] [--peers=FALSE]
+#   Rscript bench/timings.R [--parts=rules,copula,threads,pc,results] [--peers=FALSE]
 
 source("bench/common.R")
 source("bench/measure.R")
@@ -10,11 +10,11 @@ with_peers <- setting("peers", TRUE)
 timed <- character()
 
 # `baseline_seconds` is evaluated only if peers are wanted.
-timing <- function(call, shape, baseline, baseline_seconds) {
+timing <- function(call, shape, baseline, baseline_seconds, budget = 0.5) {
   call <- substitute(call)
   frame <- parent.frame()
   timed <<- union(timed, all.names(call))
-  ours <- measure(function() eval(call, frame))
+  ours <- measure(function() eval(call, frame), budget)
   theirs <- if (with_peers) baseline_seconds else NA
   data.frame(
     Call = paste0("`", deparse1(call), "`"), Data = shape, Seconds = ours[["seconds"]],
@@ -70,7 +70,8 @@ graph_data <- function(rows = 1000L, columns = 50L, ...) {
   simulate_copula(rows, columns, degree = 3, ...)$data
 }
 
-time_copula <- function() {
+# Some runs need longer chains than others, so each row has time for several.
+time_copula <- function(budget = 3) {
   shapes <- list(
     "100 x 5, mixed" = graph_data(100L, 5L), "1,000 x 50, mixed" = graph_data(),
     "1,000 x 50, yes/no" = graph_data(binary = 1, ordinal = 0),
@@ -83,40 +84,82 @@ time_copula <- function() {
   for_each_shape(shapes, function(data, shape) {
     delayedAssign("peer", sbgcop_seconds(data))
     rbind(
-      timing(copula_pc(data), shape, "sbgcop", peer),
+      timing(copula_pc(data), shape, "sbgcop", peer, budget),
       if (shape == names(shapes)[2L]) {
         rbind(
-          timing(copula_fit(data), shape, "sbgcop", peer),
-          timing(stable_copula_pc(data), shape, "sbgcop", peer)
+          timing(copula_fit(data), shape, "sbgcop", peer, budget),
+          timing(stable_copula_pc(data), shape, "sbgcop", peer, budget)
         )
       },
-      timing(copula_boss(data), shape, "sbgcop", peer)
+      timing(copula_boss(data), shape, "sbgcop", peer, budget)
     )
   })
+}
+
+time_threads <- function() {
+  tall <- graph_data(50000L)
+  fit <- function(chains, threads = 2L) {
+    copula_fit(tall, chains, warmup = 50, draws = 50, threads = threads)
+  }
+  for_each_shape(list("1 chain" = 1L, "3 chains" = 3L, "4 chains" = 4L), function(chains, shape) {
+    timing(fit(chains), shape, "1 thread", seconds(fit(chains, 1L)))
+  })
+}
+
+normal_data <- function(rows, columns, degree = 3, ...) {
+  simulate_copula(rows, columns, degree, binary = 0, ordinal = 0, ...)$data
+}
+
+effects_of_one <- function(count, hidden = FALSE) {
+  cause <- stats::rnorm(5000L)
+  as.data.frame(cbind(matrix(stats::rnorm(5000L * count), 5000L) + cause, if (!hidden) cause))
 }
 
 time_pc <- function() {
   shapes <- list(
-    "100 x 5, mixed" = graph_data(100L, 5L), "2,000 x 200, mixed" = graph_data(2000L, 200L),
+    "500 x 10" = normal_data(500L, 10L, 2), "2,000 x 50, degree 5" = normal_data(2000L, 50L, 5),
+    "5,000 x 200, degree 5" = normal_data(5000L, 200L, 5),
+    "5,000 x 1,000" = normal_data(5000L, 1000L), "100 x 500" = normal_data(100L, 500L, 2),
+    "2,000 x 200, mixed" = graph_data(2000L, 200L),
     "2,000 x 200, yes/no" = graph_data(2000L, 200L, binary = 1, ordinal = 0),
     "2,000 x 200, 30% missing" = graph_data(2000L, 200L, missing = 0.3),
-    "1,000 x 100, hubs" = graph_data(1000L, 100L, shape = "scale_free", weights = c(0.1, 0.5))
+    "2,000 x 200, hubs" = graph_data(2000L, 200L, shape = "scale_free", weights = c(0.1, 0.5)),
+    "5,000 x 17, one cause" = effects_of_one(16L),
+    "5,000 x 14, a hidden cause" = effects_of_one(14L, hidden = TRUE)
   )
-  for_each_shape(shapes, function(data, shape) {
-    numbers <- data.matrix(data)
-    correlate <- function() stats::cor(apply(numbers, 2L, rank, na.last = "keep"), use = "pairwise")
-    cor <- correlate()
+  correlate <- function(data) {
+    stats::cor(apply(data.matrix(data), 2L, rank, na.last = "keep"), use = "pairwise")
+  }
+  beside_peers <- for_each_shape(shapes, function(data, shape) {
+    cor <- correlate(data)
     n <- nrow(data)
     delayedAssign("peer", pcalg_skeleton_seconds(cor, n))
     rbind(
-      timing(gaussian_pc(cor, n), shape, "pcalg", peer),
-      timing(rank_pc(data), shape, "`cor()`, pcalg", peer + seconds(correlate(), most = 1L))
+      timing(gaussian_pc(cor, n, colliders = "standard"), shape, "pcalg", peer),
+      if (anyNA(data)) {
+        timing(rank_pc(data), shape, "`cor()`, pcalg", peer + seconds(correlate(data), most = 1L))
+      } else {
+        timing(rank_pc(data), shape, "Rfast", rfast_skeleton_seconds(data.matrix(data)))
+      }
     )
   })
+  # The peers would not finish these.
+  hubs <- list(
+    "5,000 x 101, one cause" = effects_of_one(100L),
+    "5,000 x 25, a hidden cause" = effects_of_one(25L, hidden = TRUE)
+  )
+  data <- shapes[[3L]]
+  rbind(
+    beside_peers,
+    for_each_shape(hubs, function(data, shape) {
+      timing(rank_pc(data), shape, "`cor()` alone", seconds(correlate(data)))
+    }),
+    timing(rank_pc(data, method = "kendall"), names(shapes)[3L], "Spearman", seconds(rank_pc(data)))
+  )
 }
 
 # What can be done with `x`, the result of each search.
-searches <- alist(car(y ~ ., cases), copula_fit(mixed$data), copula_pc(mixed$data))
+searches <- alist(car(y ~ ., cases), copula_fit(mixed$data), copula_pc(mixed$data), rank_pc(wide))
 common_uses <- alist(print(x), print(summary(x)), plot(x))
 own_uses <- list(
   alist(
@@ -126,7 +169,8 @@ own_uses <- list(
   alist(
     edge_table(x), graph_conflicts(x), separated_by(x, "x1", "x2"), compare_graphs(x, mixed$dag),
     as_amat(x), as_causal_graph(mixed$dag), as_dot(x), as_bn(x), as_dagitty(x)
-  )
+  ),
+  alist(edge_table(x), separated_by(x, "x1", "x2"), as_amat(x), as_dot(x))
 )
 
 # No peer has these results, so each use of one stands beside the search that made it.
@@ -144,8 +188,11 @@ time_uses <- function(search, uses, shape, inputs) {
 }
 
 time_results <- function() {
-  inputs <- list(cases = rule_data(levels = 3:4), mixed = simulate_copula(1000L, 50L, degree = 3))
-  shapes <- c("50,000 x 30", "1,000 x 50", "1,000 x 50")
+  inputs <- list(
+    cases = rule_data(levels = 3:4), mixed = simulate_copula(1000L, 50L, degree = 3),
+    wide = normal_data(2000L, 1000L)
+  )
+  shapes <- c("50,000 x 30", "1,000 x 50", "1,000 x 50", "2,000 x 1,000")
   numbers <- function(count) seconds(stats::rnorm(count), 0.1)
   rbind(
     do.call(rbind, Map(time_uses, searches, own_uses, shapes, list(inputs))),
@@ -154,7 +201,10 @@ time_results <- function() {
   )
 }
 
-parts <- list(rules = time_rules, copula = time_copula, pc = time_pc, results = time_results)
+parts <- list(
+  rules = time_rules, copula = time_copula, threads = time_threads, pc = time_pc,
+  results = time_results
+)
 chosen <- setting("parts", names(parts))
 for (part in chosen) {
   set.seed(1)
