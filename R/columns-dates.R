@@ -25,7 +25,7 @@ number_months <- function(labels) {
   if (anyNA(month)) labels else paste0(part("\\5-"), month, part("-\\1\\4\\6"))
 }
 
-# Short years, month names in other languages, mixed forms and zone offsets, which need the user's word.
+# Short years, foreign months, mixed forms and zone offsets, which need the user's word.
 loose_date_pattern <- paste0(
   "^(\\d{1,4}[-/]\\d\\d?[-/]\\d{1,4}|\\d\\d?[.]\\d\\d[.]\\d{2,4}|",
   "\\d\\d?[-. ]+[A-Za-z]{3,9}[-. ]+\\d{2,4}|[A-Za-z]{3,9}[.]? \\d\\d?, \\d{4})([ T]\\d.*)?$"

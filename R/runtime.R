@@ -11,8 +11,11 @@ simd_levels <- c("portable", "avx2", "avx512")
 runtime_options <- function(threads) {
   simd <- check_choice(getOption("causalmine.simd", "avx512"), simd_levels, "causalmine.simd")
   progress <- check_flag(getOption("causalmine.progress", interactive()), "causalmine.progress")
+  threads <- check_count(threads, max = 1024L)
+  # RcppParallel would complain of any other back end through R, and from a thread that is not R's.
+  backends <- c("tinythread", if (.Platform$OS.type == "unix") "tbb")
   list(
-    threads = check_count(threads, max = 1024L),
+    threads = if (Sys.getenv("RCPP_PARALLEL_BACKEND", backends[1L]) %in% backends) threads else 1L,
     simd = match(simd, simd_levels) - 1L,
     report = if (progress) report_progress
   )

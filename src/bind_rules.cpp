@@ -126,8 +126,8 @@ Rcpp::List rule_cohort_cpp(const Rcpp::List& coded, const Rcpp::List& settings,
   using namespace causalmine;
   const Input input = read_input(coded);
   const Settings chosen(settings);
-  const Question question{read_items(rule["items"]), read_items(rule["reference"]),
-                          as<int>(rule["outcome"]) - 1, as<int>(rule["run"])};
+  const RuleQuestion question{read_items(rule["items"]), read_items(rule["reference"]),
+                              as<int>(rule["outcome"]) - 1, as<int>(rule["run"])};
   Cohort cohort;
   Report report;
   // For each input row: its stratum, or 0; and 1 if exposed, 0 if unexposed, -1 if neither.

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdlib>
+
 #include <future>
 #include <new>
 #include <string>
@@ -49,19 +49,12 @@ void launch_slots(int slots, const std::function<void(int)>& body) {
   worker(0, slots);
 }
 
-// RcppParallel complains of any other back end through R, which only R's own thread may call.
-bool has_valid_backend() {
-  const char* const given = std::getenv("RCPP_PARALLEL_BACKEND");
-  const std::string backend = given == nullptr ? "tinythread" : given;
-  return backend == "tinythread" || (RCPP_PARALLEL_USE_TBB != 0 && backend == "tbb");
-}
-
 Resources read_resources(const Rcpp::List& runtime) {
   // TBB's threads do not survive a fork.
   const bool forked = getpid() != kLoadingProcess;
   const auto wanted = static_cast<Simd>(Rcpp::as<int>(runtime["simd"]));
-  return {forked || !has_valid_backend() ? 1 : Rcpp::as<int>(runtime["threads"]),
-          std::min(wanted, widest_simd()), launch_slots};
+  return {forked ? 1 : Rcpp::as<int>(runtime["threads"]), std::min(wanted, widest_simd()),
+          launch_slots};
 }
 
 // R's own interrupt or time-limit condition resumes once the C++ stack has unwound.

@@ -48,13 +48,15 @@ skip_without_processes <- function() {
 in_new_process <- function(fun, ..., variables = character()) {
   skip_without_processes()
   environment(fun) <- globalenv()
+  helper <- normalizePath(testthat::test_path("helper-robust.R"))
   callr::r(
-    function(helper, fun, ...) {
+    function(helper, settings, fun, ...) {
+      options(settings)
       library(causalmine)
       source(helper)
       fun(...)
     },
-    list(normalizePath(testthat::test_path("helper-robust.R")), fun, ...),
+    list(helper, options("width", "causalmine.simd"), fun, ...),
     env = variables, timeout = 600
   )
 }

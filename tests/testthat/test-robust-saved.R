@@ -36,10 +36,7 @@ test_that("saved results print, plot and convert in a new process", {
   file <- withr::local_tempfile()
   saveRDS(results, file, compress = FALSE)
   environment(exercise) <- globalenv()
-  again <- in_new_process(function(file, exercise, settings) {
-    options(settings)
-    lapply(readRDS(file), exercise)
-  }, file, exercise, options("width", "causalmine.simd"))
+  again <- in_new_process(function(file, exercise) lapply(readRDS(file), exercise), file, exercise)
   expect_identical(again, lapply(results, exercise))
 })
 

@@ -18,7 +18,7 @@ class KeyIndex {
   static constexpr std::size_t kBatch = 1024;
 
   // It grows past the `expected` keys, but that takes time.
-  explicit KeyIndex(std::size_t expected = 0) { make_room(std::max<std::size_t>(expected, 16)); }
+  explicit KeyIndex(std::size_t expected = 0) { make_room(std::max<std::size_t>(expected, 30)); }
 
   std::uint32_t size() const { return size_; }
   const Key& key(std::uint32_t number) const { return keys_[number]; }
@@ -28,14 +28,11 @@ class KeyIndex {
   // Numbers come in the order in which keys first appear.
   std::uint32_t insert(const Key& key) {
     const std::size_t slot = slot_of(key);
-    if (slots_[slot] != 0) return slots_[slot];
-    keys_[slots_[slot] = ++size_] = key;
-    if (size_ + 1 == keys_.size()) make_room(2 * keys_.size());
-    return size_;
+    return slots_[slot] != 0 ? slots_[slot] : add(key, slot);
   }
 
-  // These two first try each key's own slot without a branch, which would often be mispredicted,
-  // and come back to the keys that met another there.
+  // These two try each key's own slot, with no branch on whether it is taken, and then come back
+  // to the few keys that met another there.
   void insert_all(const Key* keys, std::size_t count, std::uint32_t* numbers) {
     if (size_ + count + 1 >= keys_.size()) make_room(2 * (size_ + count));
     std::uint32_t displaced[kBatch];
@@ -47,8 +44,7 @@ class KeyIndex {
     for (std::uint32_t i = 0; i < count; ++i) {
       const std::size_t slot = view.home(keys[i]);
       const std::uint32_t number = slots[slot];
-      displaced[left] = i;
-      left += view.is_other(number, keys[i]);
+      if (view.is_other(number, keys[i])) displaced[left++] = i;
       const std::uint32_t is_new = number == 0;
       known[size + 1] = keys[i];
       size += is_new;
@@ -64,8 +60,8 @@ class KeyIndex {
     const View view = this->view();
     const std::uint32_t* slots = slots_.data();
     for (std::uint32_t i = 0; i < count; ++i) {
-      displaced[left] = i;
-      left += view.is_other(numbers[i] = slots[view.home(keys[i])], keys[i]);
+      numbers[i] = slots[view.home(keys[i])];
+      if (view.is_other(numbers[i], keys[i])) displaced[left++] = i;
     }
     for (std::size_t k = 0; k < left; ++k) numbers[displaced[k]] = find(keys[displaced[k]]);
   }
@@ -79,8 +75,8 @@ class KeyIndex {
     std::size_t home(const Key& key) const {
       return (static_cast<std::uint64_t>(key) * kGoldenRatio) >> shift;
     }
-    std::size_t is_other(std::uint32_t number, const Key& key) const {
-      return static_cast<std::size_t>(number != 0) & static_cast<std::size_t>(keys[number] != key);
+    bool is_other(std::uint32_t number, const Key& key) const {
+      return (static_cast<int>(number != 0) & static_cast<int>(keys[number] != key)) != 0;
     }
   };
   View view() const { return {keys_.data(), shift_}; }
@@ -91,10 +87,17 @@ class KeyIndex {
     return slot;
   }
 
+  // Apart from insert(), which is then short enough to be inlined.
+  __attribute__((noinline)) std::uint32_t add(const Key key, std::size_t slot) {
+    keys_[slots_[slot] = ++size_] = key;
+    if (size_ + 1 == keys_.size()) make_room(2 * keys_.size());
+    return size_;
+  }
+
   // Collisions cost mispredicted branches, so a table that fits the cache stays nearly empty.
   void make_room(std::size_t keys) {
     constexpr std::size_t kCachedSlots = 1 << 16;
-    const std::size_t wanted = std::max(2 * keys, std::min(16 * keys, kCachedSlots));
+    const std::size_t wanted = std::max(2 * keys, std::min(32 * keys, kCachedSlots));
     for (shift_ = 63; std::size_t{1} << (64 - shift_) < wanted;) --shift_;
     slots_ = std::vector<std::uint32_t>(std::size_t{1} << (64 - shift_));
     keys_.resize(keys + 2);

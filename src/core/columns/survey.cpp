@@ -29,6 +29,22 @@ void with_keys(const RawColumn& column, const Body& body) {
   }
 }
 
+// Calls visit(row, number), with the number that the row's key had when its batch began.
+template <class Reader, class Visit>
+void look_up_rows(const Reader key_at, std::size_t rows, const KeyIndex<>& index,
+                  const Context& context, const Visit visit) {
+  constexpr std::size_t kBatch = KeyIndex<>::kBatch;
+  std::uint64_t keys[kBatch];
+  std::uint32_t numbers[kBatch];
+  for (std::size_t first = 0; first < rows; first += kBatch) {
+    context.checkpoint();
+    const std::size_t count = std::min(kBatch, rows - first);
+    for (std::size_t i = 0; i < count; ++i) keys[i] = key_at(first + i);
+    index.find_all(keys, count, numbers);
+    for (std::size_t i = 0; i < count; ++i) visit(first + i, numbers[i]);
+  }
+}
+
 bool is_missing(double value) { return std::isnan(value); }
 bool is_missing(int value) { return value == kMissingInteger; }
 
@@ -58,16 +74,19 @@ DistinctValues find_distinct(const RawColumn& column, const double* weights,
                              const Context& context) {
   DistinctValues distinct;
   KeyIndex<> index;
+  // Whole numbers add up faster than doubles where one value follows itself.
+  std::vector<std::int64_t> counts;
   with_keys(column, [&](auto key_at) {
-    context.for_each_index(column.rows, [&](std::size_t row) {
-      const std::size_t number = index.insert(key_at(row));
-      if (number > distinct.counts.size()) {
-        distinct.first_rows.push_back(static_cast<int>(row));
-        distinct.counts.push_back(0);
+    look_up_rows(key_at, column.rows, index, context, [&](std::size_t row, std::size_t number) {
+      if (number == 0) {
+        number = index.insert(key_at(row));
+        counts.resize(index.size());
+        distinct.first_rows.resize(index.size(), static_cast<int>(row));
       }
-      distinct.counts[number - 1] += weights == nullptr ? 1 : weights[row];
+      counts[number - 1] += weights == nullptr ? 1 : static_cast<std::int64_t>(weights[row]);
     });
   });
+  distinct.counts.assign(counts.begin(), counts.end());
   return distinct;
 }
 
@@ -78,8 +97,8 @@ void recode(const RawColumn& column, const Recoding& recoding, int* target,
     context.for_each_index(recoding.codes.size(),
                            [&](std::size_t at) { index.insert(key_at(recoding.first_rows[at])); });
     const int* codes = recoding.codes.data();
-    context.for_each_index(
-        column.rows, [&](std::size_t row) { target[row] = codes[index.find(key_at(row)) - 1]; });
+    look_up_rows(key_at, column.rows, index, context,
+                 [=](std::size_t row, std::size_t number) { target[row] = codes[number - 1]; });
   });
 }
 

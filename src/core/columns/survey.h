@@ -45,7 +45,7 @@ struct Recoding {
 
 NumberSummary summarise_numbers(const RawColumn& column, const Context& context);
 
-// `weights` is null or has one number per row.
+// `weights` is null or has one whole number per row.
 DistinctValues find_distinct(const RawColumn& column, const double* weights,
                              const Context& context);
 

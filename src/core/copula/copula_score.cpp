@@ -14,7 +14,7 @@ namespace {
 // Keeps the correlations positive definite through rounding and exact dependence.
 constexpr double kShrinkage = 1 - Imputations::kLeastVariance;
 
-constexpr double kSpuriousLevel = 1e-3;
+constexpr double kSpuriousLevel = 0.01;
 // A spurious gain is larger given fewer parents than it was measured with.
 constexpr double kSpuriousMargin = 4;
 

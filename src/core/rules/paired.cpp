@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t kTestsPerBatch = 1 << 14;
 
 // With a stratum's key, this addresses the stream that draws its pairs for one run after another.
-std::uint64_t key_of_rule(const SearchOptions& options, const Question& rule) {
+std::uint64_t key_of_rule(const SearchOptions& options, const RuleQuestion& rule) {
   std::uint64_t key = mix_bits(options.key) + rule.outcome;
   for (const Item& item : rule.exposure) {
     key += mix_bits((std::uint64_t(item.variable + 1) << 32) + item.value);
@@ -28,7 +28,7 @@ struct Vote {
   Reason reason = Reason::part_is_causal;
 };
 
-Vote vote(const std::vector<MatchedStratum>& matched, const Question& rule, std::uint32_t live,
+Vote vote(const std::vector<MatchedStratum>& matched, const RuleQuestion& rule, std::uint32_t live,
           const SearchOptions& options, double z) {
   const std::uint64_t rule_key = key_of_rule(options, rule);
   double pairs = 0;
@@ -151,7 +151,7 @@ class PairedJudge {
 
   Reason test(Level& level, const FairData& fair, Partition& partition, Finding& finding) const {
     const int* pattern = level.patterns()[finding.pattern];
-    Question rule{{}, {}, finding.outcome};
+    RuleQuestion rule{{}, {}, finding.outcome};
     for (int part = 0; part < level.length; ++part) rule.exposure.push_back(items_[pattern[part]]);
     const std::size_t candidate = level.candidate(finding.pattern, finding.outcome);
     const Vote result = vote(fair.tabulate(partition, arms_of(level, fair, finding)), rule,
@@ -205,7 +205,7 @@ Search search_paired(const Items& items, const SearchOptions& options, const Con
   return search;
 }
 
-Cohort paired_cohort(const Items& items, const SearchOptions& options, const Question& question,
+Cohort paired_cohort(const Items& items, const SearchOptions& options, const RuleQuestion& question,
                      const Context& context) {
   const FairData fair(items, question.outcome, options.z(), context);
   Cohort cohort = open_cohort(items, question, items.rows_observing({}));

@@ -8,7 +8,7 @@ namespace causalmine {
 Search search_paired(const Items& items, const SearchOptions& options, const Context& context);
 
 // The pairs of the run that decides the vote on this rule, as the search would draw them.
-Cohort paired_cohort(const Items& items, const SearchOptions& options, const Question& question,
+Cohort paired_cohort(const Items& items, const SearchOptions& options, const RuleQuestion& question,
                      const Context& context);
 
 }  // namespace causalmine

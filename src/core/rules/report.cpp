@@ -72,7 +72,7 @@ Report report_search(const Items& items, const Search& search, const ReportOptio
   return report;
 }
 
-Report report_cohort(const Table& table, const Question& question, const Cohort& cohort) {
+Report report_cohort(const Table& table, const RuleQuestion& question, const Cohort& cohort) {
   TwoByTwo crude;
   for_each_bit(cohort.compared, [&](std::size_t row) {
     Arm& arm = has_bit(cohort.exposed, row) ? crude.exposed : crude.unexposed;

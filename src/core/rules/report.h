@@ -29,6 +29,6 @@ struct ReportOptions {
 Report report_search(const Items& items, const Search& search, const ReportOptions& options,
                      const Context& context);
 
-Report report_cohort(const Table& table, const Question& question, const Cohort& cohort);
+Report report_cohort(const Table& table, const RuleQuestion& question, const Cohort& cohort);
 
 }  // namespace causalmine

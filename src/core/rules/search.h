@@ -50,7 +50,7 @@ struct Search {
 };
 
 // One rule, frequent or not. If `reference` has items, only rows with all of them are unexposed.
-struct Question {
+struct RuleQuestion {
   std::vector<Item> exposure, reference;
   int outcome = 0;
   int run = -1;  // Of the paired method, the one whose pairs are wanted; -1 for the deciding one.
@@ -119,7 +119,7 @@ struct Cohort {
 };
 
 // Fills in `exposed`, and narrows `eligible` to the two arms.
-inline Cohort open_cohort(const Items& items, const Question& question, Bits eligible) {
+inline Cohort open_cohort(const Items& items, const RuleQuestion& question, Bits eligible) {
   const auto rows_with_all = [&](const std::vector<Item>& pattern) {
     Bits rows = eligible;
     for (const Item& item : pattern) intersect(rows, items.rows_with(item));

@@ -187,7 +187,7 @@ void list_other_variables(const OutcomeModel& model, const std::vector<int>& own
   }
 }
 
-Cohort build_cohort(const OutcomeModel& model, const Question& question,
+Cohort build_cohort(const OutcomeModel& model, const RuleQuestion& question,
                     const SearchOptions& options, const Context& context) {
   const std::vector<int> variables = question.variables();
   const Matcher matcher(model, variables, context);
@@ -229,8 +229,8 @@ Search search_stratified(const Items& items, const SearchOptions& options, const
   return search;
 }
 
-Cohort stratified_cohort(const Items& items, const SearchOptions& options, const Question& question,
-                         const Context& context) {
+Cohort stratified_cohort(const Items& items, const SearchOptions& options,
+                         const RuleQuestion& question, const Context& context) {
   std::vector<Level> levels = walk(items, options, context);
   const int tier = earliest_tier(items.table(), question.variables());
   Cohort cohort;

@@ -8,7 +8,7 @@ namespace causalmine {
 Search search_stratified(const Items& items, const SearchOptions& options, const Context& context);
 
 // The cohort that the search would build for this rule.
-Cohort stratified_cohort(const Items& items, const SearchOptions& options, const Question& question,
-                         const Context& context);
+Cohort stratified_cohort(const Items& items, const SearchOptions& options,
+                         const RuleQuestion& question, const Context& context);
 
 }  // namespace causalmine
