@@ -72,6 +72,8 @@ test_that("Graphviz draws every name as text, with the same arrows", {
   skip_if(Sys.which("dot") == "", "Graphviz is not installed")
   file <- withr::local_tempfile()
   writeLines(as_dot(odd_graph()), file, useBytes = TRUE)
+  # A sanitizer that was preloaded into R must not judge Graphviz.
+  withr::local_envvar(LD_PRELOAD = NA)
   svg <- system2("dot", c("-Tsvg", file), stdout = TRUE)
   Encoding(svg) <- "UTF-8"
   labels <- sub(".*>(.*)</text>", "\\1", grep("</text>", svg, value = TRUE))
