@@ -115,6 +115,8 @@ void Matcher::match_on_score(const std::vector<int>& variables, double rows, Str
 void Matcher::match_beside_score(std::vector<Confounder>& confounders, double budget,
                                  Strata& strata, const Context& context) const {
   int matched = 0;
+  // One copy serves all tries, since fresh memory costs more than the copying on tall data.
+  Strata finer({}, 0);
   for (Confounder& confounder : confounders) {
     context.checkpoint();
     Role& role = confounder.control.role = confounder.selected ? Role::score : Role::no_room;
@@ -127,10 +129,10 @@ void Matcher::match_beside_score(std::vector<Confounder>& confounders, double bu
     const int bands = static_cast<int>(std::min(room, 3 + 60 * confounder.explained));
     const int groups = variable.numeric ? std::min(variable.levels(), bands) : variable.levels();
     if (groups < std::min(2, variable.levels()) || groups > 2 * room) continue;
-    Strata finer = strata;
+    finer = strata;
     finer.refine(*table_, confounder.variable, group_levels(variable, groups));
     if (!vital && static_cast<double>(finer.count) > 1.25 * budget) continue;
-    strata = std::move(finer);
+    std::swap(strata, finer);
     ++matched;
     role = confounder.selected ? Role::coarse_and_score : Role::coarse;
     if (groups == variable.levels()) role = Role::exact;

@@ -4,11 +4,15 @@
 
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "core/algorithms/radix_sort.h"
 
 namespace causalmine {
 namespace {
+
+constexpr std::uint32_t kCachedRows = 1 << 21;
+constexpr std::size_t kLookAhead = 32;
 
 // The high half orders as the value rounded to single precision; the low half is the row.
 std::uint64_t sort_key(double value, std::size_t row) {
@@ -27,7 +31,9 @@ void settle_run(const NumberColumn& column, std::uint32_t begin, std::uint32_t e
   const auto less = [&](std::uint32_t a, std::uint32_t b) { return column[a] < column[b]; };
   const auto first = ranking.order.begin();
   if (!std::is_sorted(first + begin, first + end, less)) {
-    std::stable_sort(first + begin, first + end, less);
+    std::sort(first + begin, first + end, [&](std::uint32_t a, std::uint32_t b) {
+      return std::pair(column[a], a) < std::pair(column[b], b);
+    });
   }
   if (!less(first[begin], first[end - 1])) return;
   for (std::uint32_t at = begin + 1; at < end; ++at) {
@@ -55,6 +61,9 @@ Ranking rank_column(const NumberColumn& column, const Context& context) {
   context.for_each_index(observed, [&, observed](std::size_t at) {
     const auto end = static_cast<std::uint32_t>(at + 1);
     ranking.order[at] = static_cast<std::uint32_t>(keys[at]);
+    // Among millions of values many round alike, and settling those reads the column at random.
+    if (observed > kCachedRows && column.reals != nullptr && at + kLookAhead < observed)
+      __builtin_prefetch(column.reals + static_cast<std::uint32_t>(keys[at + kLookAhead]));
     if (end < observed && rounded(keys[end]) == rounded(keys[at])) return;
     if (end - begin > 1) settle_run(column, begin, end, ranking);
     ranking.tie_ends.push_back(end);
