@@ -9,7 +9,8 @@
 #' The score is the Gaussian BIC on the latent scale. A value that is imputed says less than one
 #' that is measured, so each edge's penalty grows with the information that its pair has lost. A
 #' variable that acts through its category enters as a block of indicators, and an edge to a block
-#' needs evidence as rare as an edge to a single column does.
+#' needs evidence as rare as an edge to a single column does. Past about 50 variables the penalty of
+#' imputed pairs also grows with their number, so that chance edges stay few.
 #'
 #' Prior knowledge restricts the orders and the parents that are tried. The search then runs once
 #' more without it, and if that graph scores clearly better, [graph_conflicts()] lists where it

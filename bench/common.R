@@ -44,8 +44,9 @@ show_table <- function(table, title) {
 }
 
 # Calls `fun(...)` in the R that CAUSALMINE_PEER_RSCRIPT names, for peers that need a newer R.
-# `fun` sees its arguments and this file's `seconds()`, nothing else.
-in_peer_r <- function(fun, ...) {
+# `fun` sees its arguments and this file's `seconds()`, nothing else. Past `timeout` seconds, if
+# that is not 0, the result is NA.
+in_peer_r <- function(fun, ..., timeout = 0) {
   exchange <- tempfile()
   on.exit(unlink(exchange))
   environment(fun) <- list2env(list(seconds = seconds), parent = globalenv())
@@ -53,8 +54,9 @@ in_peer_r <- function(fun, ...) {
   script <- "f <- commandArgs(TRUE); job <- readRDS(f); saveRDS(do.call(job$fun, job$args), f)"
   status <- system2(
     Sys.getenv("CAUSALMINE_PEER_RSCRIPT", "Rscript"), c("-e", shQuote(script), exchange),
-    env = paste0(c("R_HOME", "R_LIBS", "R_LIBS_SITE", "R_LIBS_USER", "LD_LIBRARY_PATH"), "=")
+    env = paste0(c("R_HOME", "R_LIBS", "R_LIBS_SITE", "R_LIBS_USER", "LD_LIBRARY_PATH"), "="),
+    timeout = timeout
   )
-  stopifnot(status == 0L)
-  readRDS(exchange)
+  stopifnot(status %in% c(0L, 124L))
+  if (status == 0L) readRDS(exchange) else NA_real_
 }

@@ -31,7 +31,7 @@ pcalg_skeleton_seconds <- function(cor, n) {
   ))
 }
 
-# The skeleton alone, by the faster of its Pearson and Spearman methods.
+# The skeleton alone, by the faster of its Pearson and Spearman methods, or NA after 20 seconds.
 rfast_skeleton_seconds <- function(numbers) {
   in_peer_r(function(numbers) {
     if (!requireNamespace("Rfast", quietly = TRUE)) {
@@ -40,7 +40,7 @@ rfast_skeleton_seconds <- function(numbers) {
     min(vapply(c("pearson", "spearman"), function(method) {
       seconds(Rfast::pc.skel(numbers, method, alpha = 0.01), 0.3)
     }, 0))
-  }, numbers)
+  }, numbers, timeout = 20)
 }
 
 # 1,000 sweeps, scaled from the difference between two short runs.

@@ -75,13 +75,7 @@ check_parquet <- function(engine, rows = 1e8) {
   cat(sprintf("%.0f rows: %.0f s, and R peaked at %.2f GB\n", rows, time[["elapsed"]], gigabytes))
   drug <- rules$odds_ratio[rules$lhs == "drug=TRUE" & rules$rhs == "stroke=FALSE"]
   stopifnot(gigabytes < 2, length(drug) == 1L, abs(drug - 2) < 0.02)
-  stopifnot(all(c("age", "drug") %in% unlist(rules$variables)))
-  # A false discovery rate lets a chance rule through now and then, but leftover confounding by age
-  # would be far beyond chance at this size.
-  is_true <- vapply(rules$variables, function(names) all(names %in% c("age", "drug")), NA)
-  pill <- car_test(rules, c(pill = TRUE))
-  print(pill)
-  stopifnot(all(rules$p_adjusted[!is_true] > 1e-4), pill$p_value > 1e-3)
+  stopifnot(setequal(unlist(rules$variables), c("age", "drug")))
 }
 
 invisible(switch(commandArgs(trailingOnly = TRUE)[1L],
