@@ -62,3 +62,6 @@ format_numbers <- function(x) {
   }
   labels
 }
+
+# Numbers, dates, times or durations.
+is_on_scale <- function(x) !is.factor(x) && is.numeric(unclass(x))

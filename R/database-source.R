@@ -97,8 +97,6 @@ sample_terms <- function(source) {
   })
 }
 
-is_on_scale <- function(sample) !is.factor(sample) && is.numeric(unclass(sample))
-
 # The term as a double in the units that R counts it in, and NULL where it is NaN.
 sql_number <- function(source, label) {
   alias <- source$alias[[label]]

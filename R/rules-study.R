@@ -127,8 +127,7 @@ check_breaks <- function(breaks, names) {
 }
 
 check_edges <- function(edges, name) {
-  numeric <- !is.factor(edges) && is.numeric(unclass(edges))
-  if (!numeric || anyNA(edges) || !length(edges) %in% 1:1000) {
+  if (!is_on_scale(edges) || anyNA(edges) || !length(edges) %in% 1:1000) {
     reject_argument(paste0("breaks$", name), "1 to 1000 numbers or dates, none missing", edges)
   }
   sort(unique(as.double(edges)))

@@ -32,7 +32,7 @@ with_holes <- function(data, share, spared = NULL) {
 }
 
 rule_data <- function(rows = 50000L, predictors = 30L, ...) {
-  simulate_rules(rows, predictors, min(6L, predictors), ...)$data
+  simulate_rules(rows, predictors, ...)$data
 }
 
 time_rules <- function() {

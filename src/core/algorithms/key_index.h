@@ -10,6 +10,20 @@
 
 namespace causalmine {
 
+// Spreads 64-bit keys over a power of two of buckets, by the high bits of a product.
+class Buckets {
+ public:
+  explicit Buckets(std::size_t at_least = 0) {
+    while (count() < at_least) --shift_;
+  }
+
+  std::size_t count() const { return std::size_t{1} << (64 - shift_); }
+  std::size_t of(std::uint64_t key) const { return (key * kGoldenRatio) >> shift_; }
+
+ private:
+  int shift_ = 63;
+};
+
 // A Key converts to 64 bits, by which it is placed.
 template <class Key = std::uint64_t>
 class KeyIndex {
@@ -70,16 +84,14 @@ class KeyIndex {
   // Copies of the members, which a loop's stores cannot be taken to change.
   struct View {
     const Key* keys;
-    int shift;
+    Buckets buckets;
 
-    std::size_t home(const Key& key) const {
-      return (static_cast<std::uint64_t>(key) * kGoldenRatio) >> shift;
-    }
+    std::size_t home(const Key& key) const { return buckets.of(static_cast<std::uint64_t>(key)); }
     bool is_other(std::uint32_t number, const Key& key) const {
       return (static_cast<int>(number != 0) & static_cast<int>(keys[number] != key)) != 0;
     }
   };
-  View view() const { return {keys_.data(), shift_}; }
+  View view() const { return {keys_.data(), buckets_}; }
 
   std::size_t slot_of(const Key& key) const {
     std::size_t slot = view().home(key);
@@ -97,9 +109,8 @@ class KeyIndex {
   // Collisions cost mispredicted branches, so a table that fits the cache stays nearly empty.
   void make_room(std::size_t keys) {
     constexpr std::size_t kCachedSlots = 1 << 16;
-    const std::size_t wanted = std::max(2 * keys, std::min(32 * keys, kCachedSlots));
-    for (shift_ = 63; std::size_t{1} << (64 - shift_) < wanted;) --shift_;
-    slots_ = std::vector<std::uint32_t>(std::size_t{1} << (64 - shift_));
+    buckets_ = Buckets(std::max(2 * keys, std::min(32 * keys, kCachedSlots)));
+    slots_ = std::vector<std::uint32_t>(buckets_.count());
     keys_.resize(keys + 2);
     for (std::uint32_t number = 1; number <= size_; ++number)
       slots_[slot_of(keys_[number])] = number;
@@ -108,7 +119,7 @@ class KeyIndex {
   std::vector<std::uint32_t> slots_;
   std::vector<Key> keys_;  // By number.
   std::uint32_t size_ = 0;
-  int shift_ = 0;
+  Buckets buckets_;
 };
 
 }  // namespace causalmine

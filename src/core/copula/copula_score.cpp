@@ -38,7 +38,7 @@ class PairPenalties {
   PairPenalties(const CopulaModel& model, const OrderedDag& dag, double multiple, Simd simd)
       : model_(&model), dag_(&dag), associator_(model.table, simd) {
     const double bic = std::log(model.table.rows);
-    // Holds the number of pairs that pass by chance level, from 50 nodes up.
+    // From about 50 nodes up, this keeps the number of pairs that pass by chance from growing.
     const double among_many = 4 * std::log(static_cast<double>(model.nodes.size()) / 7);
     least_share_ = std::max(bic, among_many) / (bic * std::max(multiple, 1.0));
   }

@@ -164,15 +164,12 @@ void FairData::drop_loners(const ControlMask& mask, Bits& seeds, Bits& others, S
   const auto used = std::find_if(mask.begin(), mask.end(), [](Word word) { return word != 0; });
   if (used == mask.end()) return;
   dispatch(simd, [&](auto) CAUSALMINE_INLINE {
-    const std::size_t wanted =
-        std::max<std::size_t>(8 * count_rows(seeds, simd), 64 * seeds.size());
-    int shift = 63;
-    while (Word{1} << (64 - shift) < wanted) --shift;
-    std::vector<std::uint8_t> has_seed(Word{1} << (64 - shift));
+    const Buckets buckets(std::max(8 * count_rows(seeds, simd), 64 * seeds.size()));
+    std::vector<std::uint8_t> has_seed(buckets.count());
     Bits has_two(words_for(has_seed.size()));
-    const auto bucket = [shift, bits = *used,
+    const auto bucket = [buckets, bits = *used,
                          signature = signatures_[used - mask.begin()].data()](std::size_t row) {
-      return ((signature[row] & bits) * kGoldenRatio) >> shift;
+      return buckets.of(signature[row] & bits);
     };
     std::uint8_t* seeded = has_seed.data();
     const auto enter = [=, crowded = has_two.data()](std::size_t row) CAUSALMINE_INLINE {

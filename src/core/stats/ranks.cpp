@@ -1,7 +1,6 @@
 #include "core/stats/ranks.h"
 
 #include <algorithm>
-
 #include <cmath>
 #include <cstring>
 #include <utility>
