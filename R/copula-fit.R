@@ -41,7 +41,8 @@
 #' @section Limits:
 #' At most 2,000 columns, counting each further unordered level as one; 5,000 variables and levels
 #' in all; and 2 GB of draws. With tied or missing values there must be more rows than columns.
-#' Past these limits, use [rank_pc()].
+#' Where two unordered columns have more than 8 levels, each ordered one counts four more towards
+#' the 5,000. Past these limits, use [rank_pc()].
 #'
 #' @param data A data frame, matrix or table, read as [causalmine-data] describes.
 #' @param chains A whole number of chains, from 1 to 64.

@@ -63,3 +63,28 @@ lone$rejected <- mapply(lone$acts_by, lone$n, FUN = function(cause, n) {
   mean(replicate(4L * sets, lone_pair(cause, n)))
 })
 show_table(lone, paste("Three variables, rejected at 0.05,", 4L * sets, "data sets"))
+
+# Unordered effects of one strong cause. Some levels of a logit occur only at the cause's extremes.
+effects <- list(
+  logit = function(cause, levels) draw_level(cause, stats::rnorm(levels, sd = 1.5)),
+  bands = function(cause, levels) {
+    score <- 1.5 * cause + stats::rnorm(length(cause))
+    letters[sample(levels)][cut_normal(score / stats::sd(score), seq_len(levels - 1) / levels) + 1]
+  }
+)
+shared_cause <- function(effect, levels, n = 2000L) {
+  cause <- stats::rnorm(n)
+  data <- data.frame(replicate(3L, effects[[effect]](cause, levels)), cause)
+  fit <- copula_fit(data, chains = 2, warmup = 100, draws = 128)
+  truth <- data.frame(from = "cause", to = names(data)[1:3])
+  c(
+    rejected = mean(utils::combn(3L, 2L, function(i) copula_ci_test(i[1L], i[2L], 4L, fit)) < 0.05),
+    "false edge, copula_pc" = compare_graphs(copula_pc(fit), truth)$fpr > 0,
+    "false edge, copula_boss" = compare_graphs(copula_boss(fit), truth)$fpr > 0
+  )
+}
+strong <- expand.grid(levels = c(6L, 12L, 25L), effect = names(effects), stringsAsFactors = FALSE)
+shares <- mapply(strong$effect, strong$levels, FUN = function(effect, levels) {
+  rowMeans(replicate(sets, shared_cause(effect, levels)))
+})
+show_table(cbind(strong, t(shares)), paste("A strong shared cause,", sets, "data sets"))

@@ -93,7 +93,8 @@ Complete continuous data need no Markov chain: the draws are independent.
 
 At most 2,000 columns, counting each further unordered level as one; 5,000 variables and levels
 in all; and 2 GB of draws. With tied or missing values there must be more rows than columns.
-Past these limits, use \code{\link[=rank_pc]{rank_pc()}}.
+Where two unordered columns have more than 8 levels, each ordered one counts four more towards
+the 5,000. Past these limits, use \code{\link[=rank_pc]{rank_pc()}}.
 }
 
 \examples{
