@@ -23,13 +23,14 @@ igraph_arcs <- function(graph) {
   if (igraph::is_directed(graph)) arcs else Map(c, arcs, reverse_arcs(arcs))
 }
 
-# A row per pair that arcs join, with `arc`, the number of the first of them.
+# A row per pair that arcs join, with `arc`, the number of the first of them. Two opposite arcs are
+# an undirected edge.
 fold_arcs <- function(arcs, count) {
-  arcs$directed <- !arc_keys(reverse_arcs(arcs), count) %in% arc_keys(arcs, count)
+  two_way <- arc_keys(reverse_arcs(arcs), count) %in% arc_keys(arcs, count)
+  arcs$type <- c("directed", "undirected")[two_way + 1L]
   arcs$arc <- seq_along(arcs$from)
   take(arcs, !duplicated(pair_keys(arcs, count)))
 }
 
-unfold_edges <- function(edges) {
-  Map(c, edges[c("from", "to")], take(edges[c("to", "from")], !edges$directed))
-}
+# An edge with equal marks becomes two arcs.
+unfold_edges <- function(edges) Map(c, edges, turn_edges(take(edges, is_symmetric(edges$type))))

@@ -1,15 +1,33 @@
 #' The result of a graph search
 #'
-#' Every search returns an igraph object with the subclass `causal_graph`. It is directed: an arrow
-#' is one arc, and an undirected edge, whose direction the data leave open, is two. Each arc has the
-#' columns of [edge_table()] as attributes, among them `type`. Isolated nodes are kept.
+#' Every search returns an igraph object with the subclass `causal_graph`. One class holds DAGs,
+#' their equivalence classes (CPDAGs), and partial ancestral graphs (PAGs), which allow hidden
+#' common causes. Each edge has a mark at both ends: a tail, an arrowhead, or in a PAG a circle,
+#' which stands for either.
 #'
-#' The graph never has a directed cycle and always obeys the prior knowledge. Where the tests
-#' contradict each other or the knowledge, [graph_conflicts()] lists the place.
+#' | Edge | `type` | In a DAG or CPDAG | In a PAG |
+#' |---|---|---|---|
+#' | `a -> b` | directed | `a` is a direct cause of `b` | `a` causes `b`, perhaps through others |
+#' | `a -- b` | undirected | One causes the other | Both affect which rows were selected |
+#' | `a <-> b` | bidirected | | Neither causes the other; they share a hidden cause |
+#' | `a o-> b` | partially directed | | `b` does not cause `a` |
+#' | `a o-o b` | nondirected | | Either may cause the other, or neither |
+#' | `a o-- b` | partially undirected | | `b` causes `a`, or affects which rows were selected |
+#'
+#' To igraph the graph is directed. An edge with equal marks is two opposite arcs, and any other is
+#' one. Each arc has the columns of [edge_table()] as attributes. Isolated nodes are kept. igraph's
+#' paths know nothing of marks, so in a PAG they are no paths of causes.
+#'
+#' The result of a search always obeys the prior knowledge. Where the tests contradict each other or
+#' the knowledge, [graph_conflicts()] lists the place.
+#'
+#' A graph whose nodes or edges igraph has changed still lists its edges, and after
+#' [as_causal_graph()] it prints and plots. What the search recorded no longer describes it, so
+#' [separated_by()] and [summary()] refuse it.
 #'
 #' Every igraph object has an identity of its own, so compare two results with
-#' `igraph::identical_graphs()` and not `identical()`. A result of [gaussian_pc()] or [rank_pc()]
-#' keeps the correlation matrix, for [separated_by()].
+#' `igraph::identical_graphs()` and not `identical()`. For [separated_by()], a result of
+#' [gaussian_pc()] or [rank_pc()] keeps the correlation matrix, or the ranks if they are smaller.
 #'
 #' @seealso [edge_table()], [separated_by()], [graph_conflicts()], [summary.causal_graph()],
 #'   [plot.causal_graph()], [compare_graphs()] and [as_amat()].
@@ -30,8 +48,7 @@ new_causal_graph <- function(result, variables, knowledge, method, gaussian = NU
   searched <- searched_names(variables)
   edges <- mark_edges(result, knowledge_for(knowledge, searched), length(searched))
   edges <- renumber(edges, match(searched, variables$name))
-  back <- reverse_edges(take(edges, edges$type == "undirected"))
-  arcs <- Map(c, edges, back)
+  arcs <- unfold_edges(edges)
 
   graph <- igraph::add_vertices(igraph::make_empty_graph(), nrow(variables), name = variables$name)
   if (length(arcs$from) > 0L) {
@@ -39,34 +56,28 @@ new_causal_graph <- function(result, variables, knowledge, method, gaussian = NU
   }
   search <- c(
     list(
-      format_version = 1L, method = method, variables = variables, knowledge = knowledge,
-      edge_columns = take(edges[-(1:2)], 0L), gaussian = gaussian
+      format_version = 2L, method = method, variables = variables, knowledge = knowledge,
+      edge_columns = take(edges[-(1:2)], 0L), arc_keys = sort(arc_keys(arcs, nrow(variables)))
     ),
     result[names(result) != "edges"]
   )
   igraph::graph_attr(graph) <- list(search = search)
+  # igraph copies its own attributes whenever one is read, and this one can take gigabytes.
+  attr(graph, "gaussian") <- gaussian
   class(graph) <- c("causal_graph", class(graph))
   graph
 }
 
 mark_edges <- function(result, knowledge, count) {
-  found <- result$edges
-  edges <- list(
-    from = found$from, to = found$to, type = c("undirected", "directed")[found$directed + 1L],
-    strength = found$strength,
+  found <- with_types(result$edges)
+  edges <- c(found[c("from", "to", "type", "strength")], list(
     sign = replace(as.integer(sign(found$strength)), !found$has_sign, NA), p_value = found$p_value
-  )
-  if (isTRUE(result$voted)) {
-    edges <- c(edges, found[c("frequency", "forward", "backward")])
-  }
+  ))
+  if (result$voted) edges <- c(edges, found[c("frequency", "forward", "backward")])
+  if (result$has_firm) edges$firm <- found$firm
   edges$assumed <- arc_keys(found, count) %in% arc_keys(knowledge$required, count)
   edges$conflict <- pair_keys(found, count) %in% pair_keys(result$conflicts, count)
-  edges
-}
-
-reverse_edges <- function(edges) {
-  if (!is.null(edges$forward)) edges[c("forward", "backward")] <- edges[c("backward", "forward")]
-  reverse_arcs(edges)
+  with_marks(edges)
 }
 
 is_search_result <- function(x) {
@@ -80,8 +91,38 @@ search_record <- function(graph, name = deparse1(substitute(graph))) {
     reject_argument(name, "the result of a graph search or of as_causal_graph()", graph)
   }
   search <- igraph::graph_attr(graph, "search")
-  if (search$format_version != 1L) {
+  if (search$format_version > 2L) {
     abort("bad_argument", "`", name, "` comes from a newer causalmine. Update the package.")
+  }
+  if (search$format_version == 1L) search <- migrate_graph(search, graph)
+  if (!is.null(attr(graph, "gaussian"))) search$gaussian <- attr(graph, "gaussian")
+  search
+}
+
+# Format 1 knew neither marks nor kinds of graph, and numbered the kinds of conflict.
+migrate_graph <- function(search, graph) {
+  search$kind <- if (search$method$name == "Imported graph") "dag" else "cpdag"
+  search$edge_columns <- with_marks(search$edge_columns)
+  search$conflicts$kind <- conflict_kinds$kind[search$conflicts$kind]
+  search$arc_keys <- sort(arc_keys(igraph_arcs(graph), igraph::vcount(graph)))
+  search
+}
+
+has_same_nodes <- function(graph, search) identical(node_names(graph), search$variables$name)
+
+is_unchanged <- function(graph, search) {
+  has_same_nodes(graph, search) &&
+    identical(sort(arc_keys(igraph_arcs(graph), igraph::vcount(graph))), search$arc_keys)
+}
+
+# The record of a graph that it still describes, as judged by `holds`.
+valid_record <- function(graph, holds = is_unchanged, name = deparse1(substitute(graph))) {
+  search <- search_record(graph, name)
+  if (!holds(graph, search)) {
+    abort(
+      "changed_graph", "The nodes or edges of `", name, "` were changed after the search, so what ",
+      "the search recorded no longer describes it. Use the graph as it was returned."
+    )
   }
   search
 }

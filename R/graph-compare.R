@@ -35,13 +35,12 @@ align_graphs <- function(estimate, truth, cpdag = NULL, arguments = c("estimate"
   graphs <- list(read_graph(estimate, arguments[1L]), read_graph(truth, arguments[2L]))
   names <- shared_names(graphs, arguments)
   edges <- lapply(graphs, function(graph) {
-    renumber(graph$edges[c("from", "to", "directed")], match(graph$names, names))
+    renumber(graph$edges, match(graph$names, names))
   })
-  if (is.null(cpdag)) {
-    cpdag <- graphs[[1L]]$is_class || !all(edges[[1L]]$directed)
-  }
+  is_class <- is_class_kind(vapply(graphs, `[[`, "", "kind"))
+  if (is.null(cpdag)) cpdag <- is_class[1L]
   known <- if (is_search_result(estimate)) search_record(estimate)$knowledge
-  to_reduce <- check_flag(cpdag) & !vapply(graphs, `[[`, NA, "is_class")
+  to_reduce <- check_flag(cpdag) & !is_class
   edges[to_reduce] <- lapply(edges[to_reduce], equivalence_class, names, known)
   list(names = names, edges = edge_differences(edges[[1L]], edges[[2L]], length(names)))
 }
@@ -62,7 +61,7 @@ shared_names <- function(graphs, arguments) {
 
 # Leaves alone whatever is not a DAG.
 equivalence_class <- function(edges, names, known) {
-  if (!all(edges$directed) || !igraph::is_dag(arcs_as_igraph(edges, length(names)))) {
+  if (any(edges$type != "directed") || !igraph::is_dag(arcs_as_igraph(edges, length(names)))) {
     return(edges)
   }
   # A pair that the knowledge directs keeps its true arrow, so that wrong knowledge counts as wrong.
@@ -74,13 +73,13 @@ equivalence_class <- function(edges, names, known) {
     across_tiers <- (known$tiers[arcs$from] != known$tiers[arcs$to]) %in% TRUE
     knowledge$required <- take(edges, across_tiers | pair_keys(arcs, count) %in% told)
   }
-  dag_class_cpp(edges, knowledge, runtime_options(1L))$edges[names(edges)]
+  with_types(dag_class_cpp(edges, knowledge, runtime_options(1L))$edges)[names(edges)]
 }
 
 edge_differences <- function(estimate, truth, count) {
   in_truth <- match(pair_keys(estimate, count), pair_keys(truth, count))
   twin <- take(truth, in_truth)
-  same <- estimate$directed == twin$directed & (!estimate$directed | estimate$from == twin$from)
+  same <- estimate$type == twin$type & (is_symmetric(estimate$type) | estimate$from == twin$from)
   estimate$status <- replace(c("other mark", "same")[same + 1L], is.na(in_truth), "extra")
   missing <- take(truth, setdiff(seq_along(truth$from), in_truth))
   Map(c, estimate, c(missing, list(status = rep("missing", length(missing$from)))))

@@ -1,4 +1,4 @@
-# In the order of ConflictKind in src/core/graph/result.h.
+# ConflictKind in src/core/graph/result.h. Format 1 saved positions in this table.
 conflict_kinds <- list2DF(list(
   kind = c(
     "colliders", "rules", "cycle", "against_knowledge", "required_separated",
@@ -33,10 +33,10 @@ conflict_kinds <- list2DF(list(
 #' graph_conflicts(graph)
 #' @export
 graph_conflicts <- function(graph) {
-  search <- search_record(graph)
+  search <- valid_record(graph, has_same_nodes)
   names <- searched_names(search$variables)
   found <- search$conflicts
-  kinds <- take(conflict_kinds, found$kind)
+  kinds <- take(conflict_kinds, match(found$kind, conflict_kinds$kind))
   rank <- order(order(names, method = "radix"))
   turn <- !kinds$has_direction & rank[found$from] > rank[found$to]
   from <- names[ifelse(turn, found$to, found$from) + 0L]

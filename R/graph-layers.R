@@ -5,7 +5,7 @@ neighbour_lists <- function(from, to, count) split(to, factor(from, seq_len(coun
 
 # Arrows point to later layers, and an undirected edge joins different layers.
 assign_layers <- function(edges, count) {
-  arrows <- take(edges, edges$directed)
+  arrows <- take(edges, !is_symmetric(edges$type))
   # Only graphs from elsewhere have cycles. A few of their arrows will point back.
   back <- as.integer(igraph::feedback_arc_set(arcs_as_igraph(arrows, count)))
   arrows <- take(arrows, setdiff(seq_along(arrows$from), back))

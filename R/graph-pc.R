@@ -17,7 +17,6 @@ check_pc_options <- function(alpha, colliders, max_conditioning) {
   colliders <- check_choice(colliders, collider_rules)
   list(
     alpha = if (!is.null(alpha)) check_probability(alpha), colliders = colliders,
-    rule = match(colliders, collider_rules) - 1L,
     max_conditioning = check_count(max_conditioning, min = 0L, max = Inf)
   )
 }
@@ -45,7 +44,8 @@ with_pc_options <- function(method, options) {
 
 # PC with Fisher's z test. `model` holds `cor` and `n` for searched_names(variables), and `pair_n`,
 # NULL or the rows behind each correlation. `method` is as for new_causal_graph().
-search_gaussian <- function(model, options, variables, knowledge, method, threads) {
+# The result keeps `kept` for separated_by().
+search_gaussian <- function(model, options, variables, knowledge, method, threads, kept = model) {
   options <- with_default_alpha(options, variables)
   known <- knowledge_for(knowledge, searched_names(variables))
   found <- gaussian_pc_cpp(model, options, known, runtime_options(threads))
@@ -57,5 +57,5 @@ search_gaussian <- function(model, options, variables, knowledge, method, thread
     inform("indefinite", caveat)
     method$description <- c(method$description, caveat)
   }
-  new_causal_graph(found$result, variables, knowledge, with_pc_options(method, options), model)
+  new_causal_graph(found$result, variables, knowledge, with_pc_options(method, options), kept)
 }

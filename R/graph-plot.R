@@ -75,7 +75,7 @@ style_graph <- function(graph) {
     names = names, left_out = setdiff(variables$name, searched_names(variables)),
     edges = list(
       from = match(edges$from, names), to = match(edges$to, names),
-      directed = edges$type == "directed", colour = colour,
+      type = edges$type, colour = colour,
       dash = c(NA, "assumed", "conflict", "conflict")[1L + edges$assumed + 2L * edges$conflict],
       width = 0.7 + 3.5 * replace(weight, is.na(weight), 0.2)
     )
@@ -140,7 +140,7 @@ draw_edges_along <- function(layout, edges, line) {
   widths <- edges$width * sqrt(layout$line / line)
   for (i in order(widths)) {
     path <- layout$paths[[i]]
-    if (edges$directed[i]) {
+    if (edges$type[i] == "directed") {
       last <- nrow(path)
       tip <- path[last, ]
       back <- path[last - 1L, ] - tip

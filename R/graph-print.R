@@ -1,22 +1,32 @@
 count_rows <- function(rows) if (!is.null(rows)) count_of(rows, "row")
 
 count_edges <- function(edges) {
-  directed <- sum(edges$type == "directed")
   if (nrow(edges) == 0L) {
     return("no edges")
   }
-  paste0(
-    count_of(nrow(edges), "edge"), " (", directed, " directed, ", nrow(edges) - directed,
-    " undirected)"
-  )
+  counts <- table(factor(edges$type, edge_types$type))
+  shown <- if (sum(counts[1:2]) == nrow(edges)) 1:2 else counts > 0L
+  paste0(count_of(nrow(edges), "edge"), " (", toString(paste(counts, names(counts))[shown]), ")")
+}
+
+# What each type of edge that occurs claims in a PAG.
+explain_types <- function(type) {
+  used <- take(edge_types, edge_types$type %in% type)
+  paste0("a ", used$symbol, " b: ", used$pag_claim, recycle0 = TRUE)
+}
+
+is_doubtful <- function(edges) {
+  if (is.null(edges$firm)) logical(nrow(edges)) else edges$type == "directed" & !edges$firm
 }
 
 format_edges <- function(edges) {
   strength <- sprintf(c("%+.2f", " %.2f")[is.na(edges$sign) + 1L], edges$strength)
   lines <- paste0(
-    format(edges$from, justify = "right"), ifelse(edges$type == "directed", " -> ", " -- "),
+    format(edges$from, justify = "right"), " ",
+    format(type_field(edges$type, "symbol"), justify = "right"), " ",
     format(edges$to), "  ", replace(strength, is.na(edges$strength), "     "),
     if (!is.null(edges$frequency)) sprintf("  in %3.0f%%", 100 * edges$frequency),
+    ifelse(is_doubtful(edges) & !edges$assumed, "  doubtful", ""),
     ifelse(edges$assumed, "  assumed", ""), ifelse(edges$conflict, "  conflict", "")
   )
   trimws(lines[seq_len(nrow(edges))], "right")
@@ -43,7 +53,9 @@ graph_caveats <- function(search) {
     if (length(hubs) > 0L) {
       paste0("Only the most relevant conditioning sets were tried around ", quote_names(hubs), ".")
     },
-    if (extends_to_dag(search)) {
+    if (is_ancestral_kind(search$kind)) {
+      if (!extends_to_dag(search)) "The marks contradict each other: this is no legal PAG."
+    } else if (extends_to_dag(search)) {
       "The graph extends to a DAG."
     } else {
       "The graph does not extend to a DAG without a new collider or a cycle."
@@ -79,7 +91,16 @@ print.causal_graph <- function(x, n = 30, ...) {
   alone <- setdiff(node_names(x), c(edges$from, edges$to))
   alone <- intersect(searched_names(search$variables), alone)
   if (length(alone) > 0L) write_paragraph("Without edges: ", quote_names(alone, 10L), ".")
-  write_conflicts(graph_conflicts(x), 5L)
-  write_paragraph(paste(graph_caveats(search), collapse = " "))
+  if (is_ancestral_kind(search$kind)) write_paragraph(explain_types(edges$type))
+  if (any(is_doubtful(edges) & !edges$assumed)) {
+    write_paragraph("The data do not clearly support the direction of a doubtful arrow.")
+  }
+  if (is_unchanged(x, search)) {
+    write_conflicts(graph_conflicts(x), 5L)
+    caveats <- graph_caveats(search)
+    if (length(caveats) > 0L) write_paragraph(paste(caveats, collapse = " "))
+  } else {
+    write_paragraph("The graph was changed after the search, to which the figures refer.")
+  }
   invisible(x)
 }

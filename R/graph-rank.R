@@ -44,7 +44,15 @@ rank_pc <- function(data, alpha = NULL, method = c("spearman", "kendall"),
   model <- rank_correlations_cpp(values, method == "kendall", incomplete, runtime_options(threads))
   model$n <- rows
   about <- describe_rank_pc(method, rows, incomplete)
-  search_gaussian(model, options, variables, knowledge, about, threads)
+  search_gaussian(model, options, variables, knowledge, about, threads, lean(model, values, method))
+}
+
+# In a wide table the ranks take less memory than their correlations.
+lean <- function(model, values, method) {
+  if (model$n >= length(values)) {
+    return(model)
+  }
+  list(n = model$n, ranks = lapply(unname(values), rank, na.last = "keep"), method = method)
 }
 
 reject_unordered <- function(columns) {

@@ -17,7 +17,7 @@
 #' separated_by(graph, "Agriculture", c("Fertility", "Catholic", "Education"))
 #' @export
 separated_by <- function(graph, x, y) {
-  search <- search_record(graph)
+  search <- valid_record(graph)
   pairs <- check_pairs(x, y, search$variables$name)
   edges <- edge_table(graph)
   answers <- Map(explain_pair, pairs$x, pairs$y, MoreArgs = list(search = search, edges = edges))
@@ -87,6 +87,12 @@ marginal_p_value <- function(search, x, y) {
   if (is.null(model)) {
     count <- sum(is.na(search$variables$left_out))
     return(search$marginal_p_values[(x - 1) * (count - x / 2) + y - x])
+  }
+  if (!is.null(model$ranks)) {
+    pair <- model$ranks[c(x, y)]
+    model <- rank_correlations_cpp(pair, model$method == "kendall", TRUE, runtime_options(1L))
+    x <- 1L
+    y <- 2L
   }
   degrees <- (if (is.null(model$pair_n)) model$n else model$pair_n[x, y]) - 3
   if (degrees > 0) 2 * stats::pnorm(-sqrt(degrees) * atanh(min(1, abs(model$cor[x, y])))) else NA

@@ -12,7 +12,7 @@
 #' summary(rank_pc(airquality, alpha = 0.05, tiers = list(c("Month", "Day"))))
 #' @export
 summary.causal_graph <- function(object, ...) {
-  search <- search_record(object)
+  search <- valid_record(object)
   edges <- edge_table(object)
   conflicts <- graph_conflicts(object)
   names <- searched_names(search$variables)
@@ -28,9 +28,7 @@ summary.causal_graph <- function(object, ...) {
     ),
     assumptions = c(
       search$method$assumptions,
-      "Reading the arrows as causes assumes that no common cause is unmeasured, that there is no",
-      "feedback and no selection on the variables, and that no dependence cancels exactly",
-      "(faithfulness). An undirected edge is one whose direction the data leave open."
+      describe_reading(search, edges)
     )
   )
   tables <- list(
@@ -39,6 +37,24 @@ summary.causal_graph <- function(object, ...) {
   )
   structure(c(lapply(paragraphs, paste, collapse = " "), tables), class = "summary.causal_graph")
 }
+
+describe_reading <- function(search, edges) {
+  if (!is_ancestral_kind(search$kind)) {
+    return(c(
+      "Reading the arrows as causes assumes that no common cause is unmeasured, that there is no",
+      "feedback and no selection on the variables, and that no dependence cancels exactly",
+      "(faithfulness). An undirected edge is one whose direction the data leave open."
+    ))
+  }
+  c(
+    "The graph allows unmeasured common causes. Reading its marks assumes that there is no",
+    if (allows_selection(search)) "feedback," else "feedback and no selection on the variables,",
+    "and that no dependence cancels exactly (faithfulness).",
+    paste0(explain_types(edges$type), ".", recycle0 = TRUE)
+  )
+}
+
+allows_selection <- function(search) isTRUE(search$method$settings$selection_bias)
 
 describe_doubts <- function(conflicts, ambiguous) {
   c(

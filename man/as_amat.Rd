@@ -28,10 +28,14 @@ Each keeps the node names and the marks of the edges. An edge in conflict has th
 \details{
 \itemize{
 \item \code{as_amat()} gives pcalg's \code{amat.cpdag}, in which \code{a -> b} is a 1 in row \code{b} and column \code{a}.
-\code{pcalg::adjustment()} takes it. For \code{pcalg::ida()}, use \code{igraph::as_graphnel(graph)}. After a
-search with prior knowledge, tell both that the type is \code{"pdag"}.
+For a PAG it gives \code{amat.pag}, in which row \code{a} and column \code{b} hold the mark at \code{b}: 1 for a
+circle, 2 for an arrowhead and 3 for a tail. For \code{pcalg::ida()}, use
+\code{igraph::as_graphnel(graph)}. After a search with prior knowledge, tell pcalg that the type is
+\code{"pdag"}. \code{pcalg::adjustment()} gives wrong sets if a name is not a syntactic one, so prefer
+\code{pcalg::gac()}.
 \item \code{as_bn()} gives a \code{bn} object. \code{bnlearn::cextend()} directs its other edges for \code{bn.fit()}.
-\item \code{as_dagitty()} gives a dagitty graph of type \code{pdag}.
+bnlearn has no PAGs.
+\item \code{as_dagitty()} gives a dagitty graph of type \code{dag}, \code{pdag}, \code{mag} or \code{pag}.
 \item \code{as_dot()} gives the text of a Graphviz file, with conflicts dashed.
 }
 }

@@ -9,11 +9,14 @@ as_causal_graph(x)
 \arguments{
 \item{x}{One of
 \itemize{
-\item an igraph object, or a \code{graphNEL}, in which two opposite arcs are an undirected edge;
-\item the result of \code{pcalg::pc()}, or its \code{amat.cpdag} matrix as from \code{\link[=as_amat]{as_amat()}};
+\item an igraph object, or a \code{graphNEL}, in which two opposite arcs are an undirected edge. The
+logical vertex attribute \code{hidden} of an igraph object marks the nodes that were not measured;
+\item the result of \code{pcalg::pc()} or \code{pcalg::fci()}, or its matrix as from \code{as(fit, "amat")},
+\code{as(fit, "matrix")} or \code{\link[=as_amat]{as_amat()}};
 \item a \code{bn} object of bnlearn;
-\item a dagitty graph without bidirected edges, which stand for hidden causes;
-\item a data frame with the columns \code{from}, \code{to} and optionally \code{type}, as from \code{\link[=edge_table]{edge_table()}}.
+\item a dagitty graph of type \code{dag}, \code{pdag}, \code{mag} or \code{pag}. Its latent nodes are hidden;
+\item a data frame with the columns \code{from}, \code{to} and optionally \code{type}, as from \code{\link[=edge_table]{edge_table()}}. With
+\code{type} it stands for an equivalence class, and without it for a DAG.
 }}
 }
 \value{
@@ -25,4 +28,5 @@ as the results of a search do. Their edges have no strength, and they may have c
 }
 \examples{
 as_causal_graph(data.frame(from = c("rain", "sprinkler"), to = "wet"))
+as_causal_graph(data.frame(from = c("a", "b"), to = "c", type = "partially directed"))
 }

@@ -4,17 +4,37 @@
 \alias{causal_graph}
 \title{The result of a graph search}
 \description{
-Every search returns an igraph object with the subclass \code{causal_graph}. It is directed: an arrow
-is one arc, and an undirected edge, whose direction the data leave open, is two. Each arc has the
-columns of \code{\link[=edge_table]{edge_table()}} as attributes, among them \code{type}. Isolated nodes are kept.
+Every search returns an igraph object with the subclass \code{causal_graph}. One class holds DAGs,
+their equivalence classes (CPDAGs), and partial ancestral graphs (PAGs), which allow hidden
+common causes. Each edge has a mark at both ends: a tail, an arrowhead, or in a PAG a circle,
+which stands for either.
 }
 \details{
-The graph never has a directed cycle and always obeys the prior knowledge. Where the tests
-contradict each other or the knowledge, \code{\link[=graph_conflicts]{graph_conflicts()}} lists the place.
+\tabular{llll}{
+   Edge \tab \code{type} \tab In a DAG or CPDAG \tab In a PAG \cr
+   \code{a -> b} \tab directed \tab \code{a} is a direct cause of \code{b} \tab \code{a} causes \code{b}, perhaps through others \cr
+   \code{a -- b} \tab undirected \tab One causes the other \tab Both affect which rows were selected \cr
+   \verb{a <-> b} \tab bidirected \tab  \tab Neither causes the other; they share a hidden cause \cr
+   \verb{a o-> b} \tab partially directed \tab  \tab \code{b} does not cause \code{a} \cr
+   \verb{a o-o b} \tab nondirected \tab  \tab Either may cause the other, or neither \cr
+   \verb{a o-- b} \tab partially undirected \tab  \tab \code{b} causes \code{a}, or affects which rows were selected \cr
+}
+
+
+To igraph the graph is directed. An edge with equal marks is two opposite arcs, and any other is
+one. Each arc has the columns of \code{\link[=edge_table]{edge_table()}} as attributes. Isolated nodes are kept. igraph's
+paths know nothing of marks, so in a PAG they are no paths of causes.
+
+The result of a search always obeys the prior knowledge. Where the tests contradict each other or
+the knowledge, \code{\link[=graph_conflicts]{graph_conflicts()}} lists the place.
+
+A graph whose nodes or edges igraph has changed still lists its edges, and after
+\code{\link[=as_causal_graph]{as_causal_graph()}} it prints and plots. What the search recorded no longer describes it, so
+\code{\link[=separated_by]{separated_by()}} and \code{\link[=summary]{summary()}} refuse it.
 
 Every igraph object has an identity of its own, so compare two results with
-\code{igraph::identical_graphs()} and not \code{identical()}. A result of \code{\link[=gaussian_pc]{gaussian_pc()}} or \code{\link[=rank_pc]{rank_pc()}}
-keeps the correlation matrix, for \code{\link[=separated_by]{separated_by()}}.
+\code{igraph::identical_graphs()} and not \code{identical()}. For \code{\link[=separated_by]{separated_by()}}, a result of
+\code{\link[=gaussian_pc]{gaussian_pc()}} or \code{\link[=rank_pc]{rank_pc()}} keeps the correlation matrix, or the ranks if they are smaller.
 }
 \examples{
 graph <- rank_pc(swiss, alpha = 0.05)

@@ -12,20 +12,23 @@ edge_table(graph)
 \value{
 A data frame with a row per edge and these columns:
 \itemize{
-\item \code{from}, \code{to}: the names of its ends. In an undirected edge \code{from} is the first by name.
-\item \code{type}: \code{"directed"} or \code{"undirected"}.
+\item \code{from}, \code{to}: the names of its ends. Where the marks are equal, \code{from} is the first by name.
+\item \code{type}: \code{"directed"} or \code{"undirected"}; in a PAG also \code{"bidirected"}, \code{"partially directed"},
+\code{"nondirected"} or \code{"partially undirected"}. \link{causal_graph} says what each claims.
 \item \code{strength}: the partial correlation of the two, given the other parents of \code{to} and those of
 its undirected neighbours that are adjacent to \code{from} (the 40 strongest at most).
-An undirected edge is tested at both
-ends, and the weaker result is shown. \code{NA} if there were too few rows for the test.
+An edge with equal marks is tested at both ends, and the weaker result is shown. \code{NA} if there
+were too few rows for the test.
 \item \code{sign}: 1 or -1, or \code{NA} where an end has unordered categories, for which \code{strength} is a size.
 Of two categories, the second level counts as the higher: \code{TRUE}, or the later in C order.
 \item \code{p_value}: of the same test. The search chose the edge on the same data, so this ranks the
 evidence and is no valid test of the edge.
 \item \code{frequency}, \code{forward}, \code{backward} (only after a vote over posterior draws): the shares of the
 draws with any edge between the two, with \code{from -> to}, and with \code{to -> from}.
+\item \code{firm} (only from \code{\link[=copula_boss]{copula_boss()}}): whether the data clearly support the arrow's direction.
 \item \code{assumed}: whether the edge was \code{required}.
 \item \code{conflict}: whether \code{\link[=graph_conflicts]{graph_conflicts()}} lists the edge.
+\item \code{from_mark}, \code{to_mark}: the marks at the two ends, each \code{"tail"}, \code{"arrow"} or \code{"circle"}.
 }
 }
 \description{

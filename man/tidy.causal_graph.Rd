@@ -5,9 +5,10 @@
 \alias{glance.causal_graph}
 \title{Tidy a graph}
 \value{
-\code{tidy()} gives \code{\link[=edge_table]{edge_table()}}. \code{glance()} gives a data frame of one row: the \code{method},
-the counts of \code{rows}, \code{nodes}, \code{edges}, \code{directed} edges, \code{conflicts} and \code{ambiguous} triples,
-and whether the graph \code{extends_to_dag}.
+\code{tidy()} gives \code{\link[=edge_table]{edge_table()}} in broom's words: \code{strength} is \code{estimate}, and \code{p_value}
+is \code{p.value}. \code{glance()} gives a data frame of one row: the \code{method}; the counts of rows
+(\code{nobs}), \code{nodes}, \code{edges}, \code{directed} edges, \code{conflicts} and \code{ambiguous} triples; and whether
+the graph \code{extends_to_dag}, which for a PAG is a DAG with hidden nodes.
 }
 \description{
 Methods for \code{tidy()} and \code{glance()} of the generics and broom packages, on a \link{causal_graph}.

@@ -1,20 +1,42 @@
 #include "bind_graph.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <string>
 #include <vector>
 
 namespace causalmine {
 namespace {
 
+// R knows each value of an enum by its name.
+constexpr std::array kMarkNames{"tail", "arrow", "circle"};
+constexpr std::array kColliderRuleNames{"majority", "conservative", "standard"};
+constexpr std::array kConflictNames{"colliders",
+                                    "rules",
+                                    "cycle",
+                                    "against_knowledge",
+                                    "required_separated",
+                                    "forbidden_dependent",
+                                    "forbidden_cycle",
+                                    "ruled_out_separator"};
+
+template <class Enum, class Names>
+Enum from_name(const Names& names, const std::string& name) {
+  return static_cast<Enum>(std::find(names.begin(), names.end(), name) - names.begin());
+}
+
+template <class Items, class Names, class Field>
+std::vector<std::string> names_of(const Items& items, const Names& names, const Field& field) {
+  return map_fields(items, [&](const auto& item) {
+    return std::string(names[static_cast<std::size_t>(field(item))]);
+  });
+}
+
 // Nodes count from 1 in R.
 template <class Item>
 std::vector<int> nodes_of(const std::vector<Item>& items, int Item::*node) {
   return map_fields(items, [&](const Item& item) { return item.*node + 1; });
-}
-
-std::vector<int> wrap_nodes(const Nodes& nodes) {
-  return map_fields(nodes, [](int node) { return node + 1; });
 }
 
 template <class Items, class Field>
@@ -29,7 +51,9 @@ Rcpp::List wrap_edges(const std::vector<Edge>& edges) {
   using Rcpp::Named;
   return Rcpp::List::create(
       Named("from") = nodes_of(edges, &Edge::from), Named("to") = nodes_of(edges, &Edge::to),
-      Named("directed") = map_fields(edges, [](const Edge& e) { return e.directed; }),
+      Named("from_mark") = names_of(edges, kMarkNames, [](const Edge& e) { return e.marks.from; }),
+      Named("to_mark") = names_of(edges, kMarkNames, [](const Edge& e) { return e.marks.to; }),
+      Named("firm") = map_fields(edges, [](const Edge& e) { return e.firm; }),
       Named("has_sign") = map_fields(edges, [](const Edge& e) { return e.evidence.has_sign; }),
       Named("strength") = numbers_of(edges, [](const Edge& e) { return e.evidence.strength; }),
       Named("p_value") = numbers_of(edges, [](const Edge& e) { return e.evidence.p_value; }),
@@ -54,7 +78,7 @@ Rcpp::List wrap_separations(const Separations& separations) {
 
 PcOptions read_pc_options(const Rcpp::List& options) {
   return {Rcpp::as<double>(options["alpha"]),
-          static_cast<ColliderRule>(Rcpp::as<int>(options["rule"])),
+          from_name<ColliderRule>(kColliderRuleNames, Rcpp::as<std::string>(options["colliders"])),
           Rcpp::as<int>(options["max_conditioning"])};
 }
 
@@ -64,6 +88,22 @@ std::vector<Arc> read_arcs(const Rcpp::List& arcs) {
   std::vector<Arc> read(from.size());
   for (R_xlen_t i = 0; i < from.size(); ++i) read[i] = {from[i] - 1, to[i] - 1};
   return read;
+}
+
+std::vector<Edge> read_edges(const Rcpp::List& edges) {
+  const auto from_marks = Rcpp::as<std::vector<std::string>>(edges["from_mark"]);
+  const auto to_marks = Rcpp::as<std::vector<std::string>>(edges["to_mark"]);
+  std::vector<Edge> read;
+  for (const auto& [from, to] : read_arcs(edges)) {
+    const EndMarks marks{from_name<EndMark>(kMarkNames, from_marks[read.size()]),
+                         from_name<EndMark>(kMarkNames, to_marks[read.size()])};
+    read.push_back({from, to, marks, {}, {}});
+  }
+  return read;
+}
+
+std::vector<int> wrap_nodes(const Nodes& nodes) {
+  return map_fields(nodes, [](int node) { return node + 1; });
 }
 
 Rcpp::List wrap_arcs(const std::vector<Arc>& arcs) {
@@ -79,13 +119,14 @@ Knowledge read_knowledge(const Rcpp::List& knowledge) {
 
 Rcpp::List wrap_result(const SearchResult& result) {
   using Rcpp::Named;
-  const auto kind_of = [](const Conflict& conflict) { return static_cast<int>(conflict.kind) + 1; };
+  const auto kind_of = [](const Conflict& conflict) { return conflict.kind; };
   return Rcpp::List::create(
       Named("edges") = wrap_edges(result.edges), Named("voted") = result.voted,
+      Named("has_firm") = result.has_firm, Named("kind") = result.is_pag ? "pag" : "cpdag",
       Named("conflicts") =
           Rcpp::List::create(Named("from") = nodes_of(result.conflicts, &Conflict::from),
                              Named("to") = nodes_of(result.conflicts, &Conflict::to),
-                             Named("kind") = map_fields(result.conflicts, kind_of)),
+                             Named("kind") = names_of(result.conflicts, kConflictNames, kind_of)),
       Named("ambiguous") =
           Rcpp::List::create(Named("left") = nodes_of(result.ambiguous, &Triple::left),
                              Named("middle") = nodes_of(result.ambiguous, &Triple::middle),

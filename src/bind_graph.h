@@ -17,6 +17,11 @@ Knowledge read_knowledge(const Rcpp::List& knowledge);
 std::vector<Arc> read_arcs(const Rcpp::List& arcs);
 Rcpp::List wrap_arcs(const std::vector<Arc>& arcs);
 
+// From a list that also has `from_mark` and `to_mark`.
+std::vector<Edge> read_edges(const Rcpp::List& edges);
+
+std::vector<int> wrap_nodes(const Nodes& nodes);
+
 // For new_causal_graph().
 Rcpp::List wrap_result(const SearchResult& result);
 

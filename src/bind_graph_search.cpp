@@ -95,15 +95,10 @@ Rcpp::List dag_class_cpp(const Rcpp::List& dag, const Rcpp::List& knowledge,
   return cm::wrap_result(result);
 }
 
-// `edges` holds `from`, `to` and `directed`.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List graph_of_edges_cpp(const Rcpp::List& edges, int nodes, const Rcpp::List& runtime) {
-  const Rcpp::LogicalVector directed = edges["directed"];
   cm::SearchResult result;
-  for (const auto& [from, to] : cm::read_arcs(edges)) {
-    const auto index = static_cast<R_xlen_t>(result.edges.size());
-    result.edges.push_back({from, to, directed[index] == TRUE, {}, {}});
-  }
+  result.edges = cm::read_edges(edges);
   cm::run_job(runtime, [&](const cm::Context& context) {
     result.order = cm::find_causal_order(nodes, result.edges, context);
   });

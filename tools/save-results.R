@@ -10,7 +10,10 @@ saved <- list(
   rules = list(car(Survived ~ ., Titanic), car(Survived ~ ., Titanic, "paired")),
   fit = fit, p_value = copula_ci_test(1L, 4L, 3L, fit),
   # igraph's own format differs between its versions, and igraph upgrades that itself.
-  graph = c(igraph::as_data_frame(graph, "both"), list(attributes = igraph::graph_attr(graph))),
+  graph = c(
+    igraph::as_data_frame(graph, "both"),
+    list(attributes = igraph::graph_attr(graph), gaussian = attr(graph, "gaussian"))
+  ),
   edges = edge_table(graph), separations = separated_by(graph, "Catholic", names(swiss)[-5L])
 )
 saveRDS(saved, sprintf("tests/testthat/fixtures/format-%d.rds", fit$format_version))

@@ -25,7 +25,7 @@ arc_matrix <- function(graph) igraph::as_adjacency_matrix(graph, sparse = FALSE)
 
 edge_words <- function(graph) {
   edges <- edge_table(graph)
-  paste(edges$from, ifelse(edges$type == "directed", "->", "--"), edges$to)
+  paste(edges$from, type_field(edges$type, "symbol"), edges$to)
 }
 
 arrows_from <- function(from, to) data.frame(from = from, to = to)

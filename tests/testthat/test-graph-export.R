@@ -1,4 +1,4 @@
-odd_names <- c("a b", "q\"uote -> x; }", "back\\slash &amp;", "\u00e9t\u00e9", "1", "alone")
+odd_names <- c("a b", "q\"uote -> x; }", "back\\slash &amp;", "\u00e9t\u00e9", "1", "% alone")
 
 # Three arrows, an undirected edge and an isolated node.
 odd_graph <- function(names = odd_names) {
@@ -30,7 +30,8 @@ test_that("pcalg gives the same matrix, and its ida() takes our graph", {
   graph <- gaussian_pc(cor, 1e4)
   fit <- pcalg::pc(list(C = cor, n = 1e4), pcalg::gaussCItest, 0.01, colnames(cor))
   expect_identical(as_amat(graph), unclass(methods::as(fit, "amat")))
-  for (form in list(fit, fit@graph, methods::as(fit, "amat"))) expect_same_graph(form, graph)
+  forms <- list(fit, fit@graph, methods::as(fit, "amat"), methods::as(fit, "matrix"))
+  for (form in forms) expect_same_graph(form, graph)
   expect_equal(pcalg::ida(1, 4, cor, igraph::as_graphnel(graph)), pcalg::ida(1, 4, cor, fit@graph))
   expect_equal(pcalg::ida(3, 4, cor, igraph::as_graphnel(graph)), cor[3, 4])
 })
@@ -88,7 +89,9 @@ test_that("Graphviz draws every name as text, with the same arrows", {
 test_that("tidy() and glance() work through generics", {
   skip_if_not_installed("generics")
   graph <- odd_graph()
-  expect_identical(generics::tidy(graph), edge_table(graph))
+  tidied <- generics::tidy(graph)[c("from", "to", "estimate", "p.value")]
+  edges <- edge_table(graph)[c("from", "to", "strength", "p_value")]
+  expect_identical(unname(tidied), unname(edges))
   expect_equal(
     as.list(generics::glance(graph)[c("nodes", "edges", "directed", "extends_to_dag")]),
     list(nodes = 6, edges = 4, directed = 3, extends_to_dag = TRUE)

@@ -28,7 +28,7 @@ test_that("results hold no pointers or environments, and carry a format version"
   for (result in results) {
     expect_false(holds_references(result))
     record <- if (inherits(result, "igraph")) result$search else c(result, attributes(result))
-    expect_identical(record$format_version, 1L)
+    expect_true(record$format_version %in% 1:2)
   }
 })
 
@@ -47,7 +47,8 @@ test_that("results that each format version saved still open whole", {
     graph <- igraph::graph_from_data_frame(saved$graph$edges, vertices = saved$graph$vertices)
     igraph::graph_attr(graph) <- saved$graph$attributes
     class(graph) <- c("causal_graph", class(graph))
-    expect_identical(edge_table(graph), saved$edges)
+    attr(graph, "gaussian") <- saved$graph$gaussian
+    expect_identical(edge_table(graph)[names(saved$edges)], saved$edges)
     expect_equal(separated_by(graph, "Catholic", saved$separations$y), saved$separations)
     expect_equal(copula_ci_test(1L, 4L, 3L, saved$fit), saved$p_value, tolerance = 1e-4)
     for (rules in saved$rules) {

@@ -56,7 +56,7 @@ void add_disagreements(SearchResult& result, const SearchResult& unconstrained,
     joined.insert(joined.end(), {{edge.from, edge.to}, {edge.to, edge.from}});
     if (knowledge.cannot_join(edge.from, edge.to)) {
       result.conflicts.push_back({ConflictKind::forbidden_dependent, edge.from, edge.to});
-    } else if (edge.directed && knowledge.forbidden(edge.from, edge.to)) {
+    } else if (edge.directed() && knowledge.forbidden(edge.from, edge.to)) {
       result.conflicts.push_back({ConflictKind::against_knowledge, edge.from, edge.to});
     }
   }

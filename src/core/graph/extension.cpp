@@ -35,8 +35,8 @@ std::vector<Family> list_families(int nodes, const std::vector<Edge>& edges) {
   for (const Edge& edge : edges) {
     Family& tail = families[edge.from];
     Family& head = families[edge.to];
-    (edge.directed ? tail.children : tail.siblings).push_back(edge.to);
-    (edge.directed ? head.parents : head.siblings).push_back(edge.from);
+    (edge.directed() ? tail.children : tail.siblings).push_back(edge.to);
+    (edge.directed() ? head.parents : head.siblings).push_back(edge.from);
   }
   for (Family& family : families) {
     for (Nodes* list : {&family.parents, &family.children, &family.siblings}) sort_uniquely(*list);

@@ -119,7 +119,7 @@ SearchResult Pdag::result() const {
   for (int from = 0; from < nodes(); ++from) {
     for (const auto& [to, mark] : neighbours_[from]) {
       if (mark == Mark::out || (is_undirected(mark) && from < to)) {
-        result.edges.push_back({from, to, mark == Mark::out, {}, {}});
+        result.edges.push_back({from, to, mark == Mark::out ? kDirected : kUndirected, {}, {}});
       }
     }
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <tuple>
 #include <vector>
 
@@ -17,16 +18,33 @@ struct EdgeFrequency {
   double backward = kUnknown;
 };
 
-// An undirected edge has from < to.
+// At one end of an edge. A circle is a mark that differs within the class of a PAG.
+enum class EndMark : std::uint8_t { tail, arrow, circle };
+
+struct EndMarks {
+  EndMark from = EndMark::tail;
+  EndMark to = EndMark::tail;
+
+  bool operator==(const EndMarks& other) const { return from == other.from && to == other.to; }
+};
+
+inline constexpr EndMarks kDirected{EndMark::tail, EndMark::arrow};
+inline constexpr EndMarks kUndirected{EndMark::tail, EndMark::tail};
+
+// An edge with one arrowhead has it at `to`, and one with equal marks has from < to.
 struct Edge {
   int from = 0;
   int to = 0;
-  bool directed = false;
+  EndMarks marks;
   TestResult evidence;
   EdgeFrequency frequency;
+  // Whether the data clearly support the direction.
+  bool firm = false;
+
+  bool directed() const { return marks == kDirected; }
 };
 
-// R/graph-conflicts.R words these, in this order.
+// R/graph-conflicts.R words these.
 enum class ConflictKind {
   colliders,            // Colliders ask for both directions.
   rules,                // Meek's rules ask for both directions.
@@ -92,12 +110,16 @@ struct SearchResult {
   std::vector<Edge> edges;
   // Whether the edges have frequencies.
   bool voted = false;
+  // Whether the edges' `firm` was judged.
+  bool has_firm = false;
+  // A partial ancestral graph allows hidden common causes. Any other result is a class of DAGs.
+  bool is_pag = false;
   std::vector<Conflict> conflicts;
   // Triples that the tests call neither a collider nor a non-collider.
   std::vector<Triple> ambiguous;
   // Nodes with too many neighbours for every conditioning set to be tried.
   Nodes hubs;
-  // A causal order that directs every edge with no new collider; empty if there is none.
+  // The causal order of one member of the class; empty if the graph stands for none.
   Nodes order;
   Separations separations;
   // The lower triangle by columns, as R's dist objects; empty until add_marginal_p_values().

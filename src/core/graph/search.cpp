@@ -111,7 +111,7 @@ void describe_edges(SearchResult& result, IndependenceTest& test, const Context&
   context.parallel_for(result.edges.size(), [&](std::size_t index, int slot) {
     Edge& edge = result.edges[index];
     edge.evidence = test_at_head(edge.from, edge.to, slot);
-    if (edge.directed) return;
+    if (edge.marks.from != edge.marks.to) return;
     const TestResult other = test_at_head(edge.to, edge.from, slot);
     if (!edge.evidence.made() || std::fabs(other.strength) < std::fabs(edge.evidence.strength)) {
       edge.evidence = other;

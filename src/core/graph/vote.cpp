@@ -61,7 +61,7 @@ SearchResult vote(const std::vector<SearchResult>& results, double threshold,
     context.checkpoint();
     for (const Edge& edge : result.edges) {
       Ballots& cast = ballots_of(edge.from, edge.to);
-      ++(!edge.directed ? cast.undirected : edge.from < edge.to ? cast.forward : cast.backward);
+      ++(!edge.directed() ? cast.undirected : edge.from < edge.to ? cast.forward : cast.backward);
     }
   }
 
