@@ -33,6 +33,18 @@ truncated_normals_cpp <- function(normal, key, runtime) {
     .Call(`_causalmine_truncated_normals_cpp`, normal, key, runtime)
 }
 
+choose_bins_cpp <- function(columns, weights, breaks, bins, runtime) {
+    .Call(`_causalmine_choose_bins_cpp`, columns, weights, breaks, bins, runtime)
+}
+
+pack_codes_cpp <- function(columns, lowest, levels, runtime) {
+    .Call(`_causalmine_pack_codes_cpp`, columns, lowest, levels, runtime)
+}
+
+checksum_cpp <- function(vectors) {
+    .Call(`_causalmine_checksum_cpp`, vectors)
+}
+
 tabulated_pc_cpp <- function(tables, options, knowledge, runtime) {
     .Call(`_causalmine_tabulated_pc_cpp`, tables, options, knowledge, runtime)
 }
@@ -61,6 +73,10 @@ graph_of_edges_cpp <- function(edges, nodes, runtime) {
     .Call(`_causalmine_graph_of_edges_cpp`, edges, nodes, runtime)
 }
 
+fit_regression_cpp <- function(variables, request, runtime) {
+    .Call(`_causalmine_fit_regression_cpp`, variables, request, runtime)
+}
+
 search_rules_cpp <- function(coded, settings, every_candidate, runtime) {
     .Call(`_causalmine_search_rules_cpp`, coded, settings, every_candidate, runtime)
 }
@@ -75,18 +91,6 @@ triple_causes_cpp <- function(coded, settings, runtime) {
 
 keyed_shuffle_cpp <- function(values, key) {
     .Call(`_causalmine_keyed_shuffle_cpp`, values, key)
-}
-
-choose_bins_cpp <- function(columns, weights, breaks, bins, runtime) {
-    .Call(`_causalmine_choose_bins_cpp`, columns, weights, breaks, bins, runtime)
-}
-
-pack_codes_cpp <- function(columns, lowest, levels, runtime) {
-    .Call(`_causalmine_pack_codes_cpp`, columns, lowest, levels, runtime)
-}
-
-checksum_cpp <- function(vectors) {
-    .Call(`_causalmine_checksum_cpp`, vectors)
 }
 
 widest_simd_cpp <- function() {

@@ -1,7 +1,6 @@
 # From a study's columns to the codes that the core mines, and the labels of their items.
 
 most_classes <- 50L
-most_levels <- 65535L
 most_numeric_classes <- 10L
 
 # Reading takes four bytes a cell and the codes one, so tall data is read a few columns at a time.
@@ -92,53 +91,4 @@ as_classes <- function(column) {
     )
   }
   column
-}
-
-code_variables <- function(frame, weights, study, threads) {
-  columns <- reject_identifiers(read_columns(frame, threads, weights))
-  columns <- Filter(function(column) column$type != "empty", columns)
-  numeric <- vapply(columns, function(column) column$type == "number", NA)
-  uncuttable <- intersect(names(study$breaks), names(columns)[!numeric])
-  if (length(uncuttable) > 0L) {
-    abort("bad_argument", "`breaks` names ", quote_names(uncuttable), ", which holds no numbers.")
-  }
-  binnings <- study$binnings
-  unbinned <- setdiff(names(columns)[numeric], names(binnings))
-  binnings <- c(
-    binnings, bin_columns(columns[unbinned], weights, study$breaks, study$bins, threads)
-  )
-  variables <- Map(describe_variable, columns, binnings[match(names(columns), names(binnings))])
-  codes <- pack_codes_cpp(
-    lapply(columns, `[[`, "values"), lapply(variables, function(x) as.double(x$lowest)),
-    vapply(variables, function(x) length(x$item_of_level), 0L), runtime_options(threads)
-  )
-  Map(function(variable, codes) c(variable, list(codes = codes)), variables, codes)
-}
-
-# A binning for each numeric column, which depends on its weighted distribution alone. Its level i
-# holds `lowest[i] <= x < lowest[i + 1]`; see src/core/rules/binning.h for the rest.
-bin_columns <- function(columns, weights, breaks, bins, threads) {
-  edges <- lapply(as.list(breaks)[match(names(columns), names(breaks))], as.double)
-  binnings <- choose_bins_cpp(
-    lapply(columns, `[[`, "values"), weights, edges, max(0L, bins), runtime_options(threads)
-  )
-  stats::setNames(
-    Map(function(binning, edges) c(binning, given = length(edges) > 0L), binnings, edges),
-    names(columns)
-  )
-}
-
-describe_variable <- function(column, binning) {
-  about <- list(numeric = column$type == "number", source = column$source, notes = column$notes)
-  if (about$numeric) {
-    return(c(about, column["units"], binning[names(binning) != "probes"]))
-  }
-  if (length(column$levels) > most_levels) {
-    abort(
-      "limit", "Column `", column$name, "` has ", length(column$levels),
-      " values, and the limit is ",
-      most_levels, ". Group them, or drop the column."
-    )
-  }
-  c(about, list(item_of_level = seq_along(column$levels) - 1L, levels = column$levels))
 }

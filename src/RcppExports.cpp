@@ -109,6 +109,43 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// choose_bins_cpp
+Rcpp::List choose_bins_cpp(const Rcpp::List& columns, SEXP weights, const Rcpp::List& breaks, int bins, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_choose_bins_cpp(SEXP columnsSEXP, SEXP weightsSEXP, SEXP breaksSEXP, SEXP binsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type breaks(breaksSEXP);
+    Rcpp::traits::input_parameter< int >::type bins(binsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(choose_bins_cpp(columns, weights, breaks, bins, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// pack_codes_cpp
+Rcpp::List pack_codes_cpp(const Rcpp::List& columns, const Rcpp::List& lowest, const std::vector<int>& levels, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_pack_codes_cpp(SEXP columnsSEXP, SEXP lowestSEXP, SEXP levelsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type lowest(lowestSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type levels(levelsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(pack_codes_cpp(columns, lowest, levels, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// checksum_cpp
+double checksum_cpp(const Rcpp::List& vectors);
+RcppExport SEXP _causalmine_checksum_cpp(SEXP vectorsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type vectors(vectorsSEXP);
+    rcpp_result_gen = Rcpp::wrap(checksum_cpp(vectors));
+    return rcpp_result_gen;
+END_RCPP
+}
 // tabulated_pc_cpp
 Rcpp::List tabulated_pc_cpp(const Rcpp::List& tables, const Rcpp::List& options, const Rcpp::List& knowledge, const Rcpp::List& runtime);
 RcppExport SEXP _causalmine_tabulated_pc_cpp(SEXP tablesSEXP, SEXP optionsSEXP, SEXP knowledgeSEXP, SEXP runtimeSEXP) {
@@ -195,6 +232,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// fit_regression_cpp
+Rcpp::List fit_regression_cpp(const Rcpp::List& variables, const Rcpp::List& request, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_fit_regression_cpp(SEXP variablesSEXP, SEXP requestSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type variables(variablesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(fit_regression_cpp(variables, request, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // search_rules_cpp
 Rcpp::List search_rules_cpp(const Rcpp::List& coded, const Rcpp::List& settings, bool every_candidate, const Rcpp::List& runtime);
 RcppExport SEXP _causalmine_search_rules_cpp(SEXP codedSEXP, SEXP settingsSEXP, SEXP every_candidateSEXP, SEXP runtimeSEXP) {
@@ -244,43 +293,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// choose_bins_cpp
-Rcpp::List choose_bins_cpp(const Rcpp::List& columns, SEXP weights, const Rcpp::List& breaks, int bins, const Rcpp::List& runtime);
-RcppExport SEXP _causalmine_choose_bins_cpp(SEXP columnsSEXP, SEXP weightsSEXP, SEXP breaksSEXP, SEXP binsSEXP, SEXP runtimeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type breaks(breaksSEXP);
-    Rcpp::traits::input_parameter< int >::type bins(binsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(choose_bins_cpp(columns, weights, breaks, bins, runtime));
-    return rcpp_result_gen;
-END_RCPP
-}
-// pack_codes_cpp
-Rcpp::List pack_codes_cpp(const Rcpp::List& columns, const Rcpp::List& lowest, const std::vector<int>& levels, const Rcpp::List& runtime);
-RcppExport SEXP _causalmine_pack_codes_cpp(SEXP columnsSEXP, SEXP lowestSEXP, SEXP levelsSEXP, SEXP runtimeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type lowest(lowestSEXP);
-    Rcpp::traits::input_parameter< const std::vector<int>& >::type levels(levelsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(pack_codes_cpp(columns, lowest, levels, runtime));
-    return rcpp_result_gen;
-END_RCPP
-}
-// checksum_cpp
-double checksum_cpp(const Rcpp::List& vectors);
-RcppExport SEXP _causalmine_checksum_cpp(SEXP vectorsSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type vectors(vectorsSEXP);
-    rcpp_result_gen = Rcpp::wrap(checksum_cpp(vectors));
-    return rcpp_result_gen;
-END_RCPP
-}
 // widest_simd_cpp
 int widest_simd_cpp();
 RcppExport SEXP _causalmine_widest_simd_cpp() {
@@ -300,6 +312,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_causalmine_copula_boss_cpp", (DL_FUNC) &_causalmine_copula_boss_cpp, 4},
     {"_causalmine_copula_test_cpp", (DL_FUNC) &_causalmine_copula_test_cpp, 2},
     {"_causalmine_truncated_normals_cpp", (DL_FUNC) &_causalmine_truncated_normals_cpp, 3},
+    {"_causalmine_choose_bins_cpp", (DL_FUNC) &_causalmine_choose_bins_cpp, 5},
+    {"_causalmine_pack_codes_cpp", (DL_FUNC) &_causalmine_pack_codes_cpp, 4},
+    {"_causalmine_checksum_cpp", (DL_FUNC) &_causalmine_checksum_cpp, 1},
     {"_causalmine_tabulated_pc_cpp", (DL_FUNC) &_causalmine_tabulated_pc_cpp, 4},
     {"_causalmine_gaussian_pc_cpp", (DL_FUNC) &_causalmine_gaussian_pc_cpp, 4},
     {"_causalmine_screen_correlations_cpp", (DL_FUNC) &_causalmine_screen_correlations_cpp, 2},
@@ -307,13 +322,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_causalmine_rank_correlations_cpp", (DL_FUNC) &_causalmine_rank_correlations_cpp, 4},
     {"_causalmine_dag_class_cpp", (DL_FUNC) &_causalmine_dag_class_cpp, 3},
     {"_causalmine_graph_of_edges_cpp", (DL_FUNC) &_causalmine_graph_of_edges_cpp, 3},
+    {"_causalmine_fit_regression_cpp", (DL_FUNC) &_causalmine_fit_regression_cpp, 3},
     {"_causalmine_search_rules_cpp", (DL_FUNC) &_causalmine_search_rules_cpp, 4},
     {"_causalmine_rule_cohort_cpp", (DL_FUNC) &_causalmine_rule_cohort_cpp, 4},
     {"_causalmine_triple_causes_cpp", (DL_FUNC) &_causalmine_triple_causes_cpp, 3},
     {"_causalmine_keyed_shuffle_cpp", (DL_FUNC) &_causalmine_keyed_shuffle_cpp, 2},
-    {"_causalmine_choose_bins_cpp", (DL_FUNC) &_causalmine_choose_bins_cpp, 5},
-    {"_causalmine_pack_codes_cpp", (DL_FUNC) &_causalmine_pack_codes_cpp, 4},
-    {"_causalmine_checksum_cpp", (DL_FUNC) &_causalmine_checksum_cpp, 1},
     {"_causalmine_widest_simd_cpp", (DL_FUNC) &_causalmine_widest_simd_cpp, 0},
     {NULL, NULL, 0}
 };

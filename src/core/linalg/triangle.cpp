@@ -50,6 +50,32 @@ Triangle& Triangle::operator+=(const Triangle& other) {
   return *this;
 }
 
+std::vector<double> Triangle::times(const std::vector<double>& x, Simd simd) const {
+  std::vector<double> product(x.size());
+  dispatch(simd, [this, size = x.size(), in = x.data(), out = product.data()](auto width)
+                     CAUSALMINE_INLINE {
+                       using Doubles = Pack<double, width>;
+                       for (std::size_t i = 0; i < size; ++i) {
+                         const double* cell = row(i);
+                         const double own = in[i];
+                         Doubles sums;
+                         std::size_t j = 0;
+                         for (; j + Doubles::lanes <= i; j += Doubles::lanes) {
+                           const Doubles cells = Doubles::load(cell + j);
+                           sums += cells * Doubles::load(in + j);
+                           (Doubles::load(out + j) + cells * own).store(out + j);
+                         }
+                         double sum = sums.sum() + cell[i] * own;
+                         for (; j < i; ++j) {
+                           sum += cell[j] * in[j];
+                           out[j] += cell[j] * own;
+                         }
+                         out[i] += sum;
+                       }
+                     });
+  return product;
+}
+
 void Triangle::sweep(Span pivots, const Context& context) {
   for (std::size_t first = pivots.begin; first < pivots.end; first += kMostPanelRows)
     sweep_panel({first, std::min(first + kMostPanelRows, pivots.end)}, context);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 #include "core/linalg/cross_product.h"
 #include "core/runtime/aligned_vector.h"
@@ -16,8 +17,13 @@ class Triangle {
   std::size_t size() const { return size_; }
   // What follows the diagonal in a row has no meaning.
   double* row(std::size_t i) { return &cells_[offset(i)]; }
+  const double* row(std::size_t i) const { return &cells_[offset(i)]; }
+  double operator()(std::size_t i, std::size_t j) const { return i < j ? row(j)[i] : row(i)[j]; }
   double& operator()(std::size_t i, std::size_t j) { return i < j ? row(j)[i] : row(i)[j]; }
   Triangle& operator+=(const Triangle& other);
+
+  // The product of the leading block with `x`, which gives its size.
+  std::vector<double> times(const std::vector<double>& x, Simd simd) const;
 
   // Goodnight's sweep, which moves columns into a regression or, done again, out of it.
   void sweep(Span pivots, const Context& context);

@@ -7,7 +7,7 @@
 #include "core/runtime/context.h"
 #include "core/stats/ranks.h"
 
-namespace causalmine {
+namespace causalmine::data {
 
 struct Tally {
   std::vector<double> values;  // Increasing.
@@ -19,4 +19,4 @@ struct Tally {
 // `weights` may be null.
 Tally tally_numbers(const NumberColumn& numbers, const double* weights, const Context& context);
 
-}  // namespace causalmine
+}  // namespace causalmine::data

@@ -1,17 +1,17 @@
-// From columns to the compact codes that the rule search reads.
+// From columns to the compact codes that a data set is made of.
 #include <cstring>
 #include <vector>
 
+#include "core/data/binning.h"
+#include "core/data/codes.h"
 #include "core/random/stream.h"
-#include "core/rules/binning.h"
-#include "core/rules/table.h"
 #include "host.h"
 
 namespace {
 
-using causalmine::Binning;
 using causalmine::Context;
 using causalmine::NumberColumn;
+using causalmine::data::Binning;
 
 std::vector<NumberColumn> view_columns(const Rcpp::List& columns) {
   std::vector<NumberColumn> views(columns.size());
@@ -26,6 +26,7 @@ Rcpp::List wrap_binning(const Binning& binning) {
     return causalmine::map_fields(binning.items, [=](const auto& item) { return item.*field; });
   };
   return Rcpp::List::create(Rcpp::Named("lowest") = binning.lowest,
+                            Rcpp::Named("one_value") = binning.one_value,
                             Rcpp::Named("item_of_level") = binning.item_of_level,
                             Rcpp::Named("from") = of_items(&Binning::Item::from),
                             Rcpp::Named("to") = of_items(&Binning::Item::to),
@@ -39,7 +40,7 @@ template <class Code>
 void pack(const NumberColumn& numbers, const std::vector<double>& lowest, Code* codes,
           const Context& context) {
   if (!lowest.empty()) {
-    causalmine::assign_levels(numbers, lowest, codes, context);
+    causalmine::data::assign_levels(numbers, lowest, codes, context);
     return;
   }
   const int* levels = numbers.integers;
@@ -59,7 +60,8 @@ Rcpp::List choose_bins_cpp(const Rcpp::List& columns, SEXP weights, const Rcpp::
   std::vector<Binning> binnings(numbers.size());
   causalmine::run_job(runtime, [&](const Context& context) {
     context.parallel_for(numbers.size(), [&](std::size_t j, int) {
-      binnings[j] = choose_bins(tally_numbers(numbers[j], counts, context), {bins, edges[j]});
+      binnings[j] = choose_bins(causalmine::data::tally_numbers(numbers[j], counts, context),
+                                {bins, edges[j]});
     });
   });
   Rcpp::List result(binnings.size());
@@ -75,13 +77,14 @@ Rcpp::List pack_codes_cpp(const Rcpp::List& columns, const Rcpp::List& lowest,
   Rcpp::List packed(columns.size());
   std::vector<Rbyte*> targets;
   for (R_xlen_t j = 0; j < packed.size(); ++j) {
-    const std::size_t bytes = numbers[j].rows * (causalmine::needs_wide_codes(levels[j]) ? 2 : 1);
+    const std::size_t bytes =
+        numbers[j].rows * (causalmine::data::needs_wide_codes(levels[j]) ? 2 : 1);
     packed[j] = causalmine::allocate_vector(RAWSXP, bytes);
     targets.push_back(RAW(packed[j]));
   }
   causalmine::run_job(runtime, [&](const Context& context) {
     context.parallel_for(numbers.size(), [&](std::size_t j, int) {
-      if (causalmine::needs_wide_codes(levels[j])) {
+      if (causalmine::data::needs_wide_codes(levels[j])) {
         pack(numbers[j], edges[j], reinterpret_cast<std::uint16_t*>(targets[j]), context);
       } else {
         pack(numbers[j], edges[j], targets[j], context);

@@ -5,10 +5,10 @@
 #include <cstddef>
 #include <vector>
 
-#include "core/rules/tally.h"
+#include "core/data/tally.h"
 #include "core/runtime/context.h"
 
-namespace causalmine {
+namespace causalmine::data {
 
 struct BinOptions {
   int bins = 0;                // Bins for rules; 0 chooses by the number of rows.
@@ -18,7 +18,8 @@ struct BinOptions {
 // Rules speak of a few items. Controls need finer levels, or confounding stays inside each bin.
 // Every item is a run of levels.
 struct Binning {
-  std::vector<double> lowest;  // The least value in each level.
+  std::vector<double> lowest;   // The least value in each level.
+  std::vector<bool> one_value;  // Whether it is the only one.
   std::vector<int> item_of_level;
   struct Item {
     double from, to;  // Round edges: from <= value < to.
@@ -48,4 +49,4 @@ void assign_levels(const NumberColumn& numbers, const std::vector<double>& lowes
   });
 }
 
-}  // namespace causalmine
+}  // namespace causalmine::data

@@ -1,4 +1,4 @@
-#include "core/rules/tally.h"
+#include "core/data/tally.h"
 
 #include <cmath>
 #include <cstdint>
@@ -6,7 +6,7 @@
 
 #include "core/algorithms/key_index.h"
 
-namespace causalmine {
+namespace causalmine::data {
 namespace {
 
 constexpr std::size_t kMostHashedValues = 4096;
@@ -62,4 +62,4 @@ Tally tally_numbers(const NumberColumn& numbers, const double* weights, const Co
                        context);
 }
 
-}  // namespace causalmine
+}  // namespace causalmine::data

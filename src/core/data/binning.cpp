@@ -1,11 +1,13 @@
-#include "core/rules/binning.h"
+#include "core/data/binning.h"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <map>
 
-namespace causalmine {
+#include "core/data/dataset.h"
+
+namespace causalmine::data {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
@@ -102,11 +104,20 @@ Cuts cut_for_rules(const Tally& tally, int bins, std::vector<double>& probes) {
   return cuts;
 }
 
+// Whole numbers that repeat may name regions or matched sets, which no interval can adjust for.
+bool may_be_codes(const Tally& tally) {
+  return tally.values.size() <= kMostLevels &&
+         2 * static_cast<double>(tally.values.size()) <= tally.before.back() &&
+         std::all_of(tally.values.begin(), tally.values.end(),
+                     [](double value) { return value == std::floor(value); });
+}
+
 Cuts cut_for_controls(const Tally& tally, std::vector<double>& probes) {
   const double total = tally.before.back();
-  // The bias left in a bin falls with its squared width, and must stay below the standard error.
-  const double bins = std::clamp(std::round(3 * std::cbrt(total) - 4), 10.0, 200.0);
-  if (static_cast<double>(tally.values.size()) <= bins) return cut_everywhere(tally);
+  const double bins = count_intervals(total);
+  if (static_cast<double>(tally.values.size()) <= bins || may_be_codes(tally)) {
+    return cut_everywhere(tally);
+  }
   Cuts cuts;
   for (const Stretch& stretch : isolate_heavy_values(tally, 3 * total / bins, cuts)) {
     if (stretch.end - stretch.begin < 2) continue;
@@ -146,8 +157,10 @@ Binning choose_bins(const Tally& tally, const BinOptions& options) {
     item += static_cast<int>(items.count(cut.first));
     binning.lowest.push_back(tally.values[cut.first]);
     binning.item_of_level.push_back(item);
+    binning.one_value.push_back(cut.first + 1 == tally.values.size() ||
+                                levels.count(cut.first + 1) != 0);
   }
   return binning;
 }
 
-}  // namespace causalmine
+}  // namespace causalmine::data

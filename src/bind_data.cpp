@@ -1,0 +1,62 @@
+#include "bind_data.h"
+
+#include <algorithm>
+#include <array>
+
+namespace causalmine {
+namespace {
+
+using Rcpp::as;
+
+constexpr std::array<const char*, 8> kShapeNames{"line",   "curve", "fine_curve", "levels",
+                                                 "slopes", "table", "pattern",    "intercept"};
+
+data::ColumnType read_type(const Rcpp::List& variable) {
+  data::ColumnType type;
+  type.bin_of_level = as<std::vector<int>>(variable["item_of_level"]);
+  type.bin_of_level.insert(type.bin_of_level.begin(), -1);
+  const auto scale = as<std::string>(variable["scale"]);
+  if (scale == "ordered") type.scale = data::Scale::ordered;
+  if (scale != "number") return type;
+  type.scale = data::Scale::number;
+  type.least = as<std::vector<double>>(variable["lowest"]);
+  type.least.insert(type.least.begin(), 0);
+  type.least.push_back(as<std::vector<double>>(variable["greatest"]).back());
+  type.is_one_value = as<std::vector<bool>>(variable["one_value"]);
+  type.is_one_value.insert(type.is_one_value.begin(), true);
+  return type;
+}
+
+std::vector<int> shifted(const std::vector<int>& values, int by) {
+  return map_fields(values, [=](int value) { return value + by; });
+}
+
+}  // namespace
+
+data::CodedColumns read_coded_columns(const Rcpp::List& variables) {
+  data::CodedColumns columns;
+  for (R_xlen_t index = 0; index < variables.size(); ++index) {
+    const Rcpp::List variable = variables[index];
+    columns.types.push_back(read_type(variable));
+    const bool wide = data::needs_wide_codes(columns.types.back().levels());
+    columns.codes.push_back({RAW(variable["codes"]), wide});
+    columns.rows = Rf_xlength(variable["codes"]) / (wide ? 2 : 1);
+  }
+  return columns;
+}
+
+model::TermKey read_term_key(const Rcpp::List& key) {
+  const auto* shape =
+      std::find(kShapeNames.begin(), kShapeNames.end(), as<std::string>(key["shape"]));
+  return {static_cast<model::Shape>(shape - kShapeNames.begin()),
+          shifted(as<std::vector<int>>(key["columns"]), -1),
+          shifted(as<std::vector<int>>(key["bins"]), -1)};
+}
+
+Rcpp::List wrap_term_key(const model::TermKey& key) {
+  return Rcpp::List::create(Rcpp::Named("shape") = kShapeNames[static_cast<std::size_t>(key.shape)],
+                            Rcpp::Named("columns") = shifted(key.columns, 1),
+                            Rcpp::Named("bins") = shifted(key.bins, 1));
+}
+
+}  // namespace causalmine

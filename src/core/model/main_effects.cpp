@@ -1,0 +1,219 @@
+#include "core/model/main_effects.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/linalg/small.h"
+#include "core/runtime/pack.h"
+#include "core/stats/distributions.h"
+
+namespace causalmine::model {
+namespace {
+
+constexpr double kRowsPerColumn = 10;
+// The time to invert the information grows with the cube of this.
+constexpr double kMostColumns = 1000;
+constexpr int kMostRounds = 6;
+
+using Pair = Pack<double, 16>;
+
+std::vector<Shape> shapes_of(const data::Column& column, std::size_t affordable) {
+  const bool many = has_many_levels(column, affordable);
+  return main_shapes(column, many ? 0 : kMostIndicators);
+}
+
+ChiSquare score_levels(const std::vector<Pair>& of_cell) {
+  ChiSquare test{0, -1};
+  Pair total;
+  for (const Pair& cell : of_cell) {
+    test.statistic += cell[0] * cell[0] / (cell[1] + kWeakRidge);
+    test.degrees += cell[1] / (cell[1] + kWeakRidge);
+    total += cell;
+  }
+  test.statistic -= total[0] * total[0] / (total[1] + kWeakRidge);
+  return test;
+}
+
+ChiSquare score_spline(const Term& term, const std::vector<Pair>& of_cell) {
+  const std::size_t size = term.columns;
+  std::vector<double> score(size), mass(size), information(size * size);
+  Pair total;
+  for (const Pair& cell : of_cell) total += cell;
+  for (auto a = term.basis.begin(); a != term.basis.end(); ++a) {
+    score[a->column] += a->value * of_cell[a->cell][0];
+    mass[a->column] += a->value * of_cell[a->cell][1];
+    for (auto b = a; b != term.basis.end() && b->cell == a->cell; ++b) {
+      information[b->column * size + a->column] += a->value * b->value * of_cell[a->cell][1];
+    }
+  }
+  for (std::size_t i = 0; i < size; ++i) {
+    score[i] -= mass[i] * total[0] / total[1];
+    information[i * size + i] += kWeakRidge;
+    for (std::size_t j = 0; j <= i; ++j) information[i * size + j] -= mass[i] * mass[j] / total[1];
+  }
+  return {inverse_form(std::move(information), std::move(score)), static_cast<double>(size)};
+}
+
+std::vector<Pair> sum_over_axis(const data::Axis& axis, const std::vector<Pair>& of_level) {
+  std::vector<Pair> of_cell(axis.cells);
+  for (std::size_t level = 0; level < of_level.size(); ++level)
+    of_cell[axis.cell_of_level[level]] += of_level[level];
+  return of_cell;
+}
+
+// Within levels, the sum of the products of two observations' residuals, over its standard error.
+double correlation_within(const data::Column& column, const Regression& regression) {
+  struct Sums {
+    double first = 0, second = 0, variance = 0, squared_variance = 0;
+  };
+  std::vector<Sums> of_level(column.total.size());
+  const float* gradient = regression.derivatives().gradient.data();
+  const float* information = regression.derivatives().information.data();
+  const double* weight = regression.data().weight.data();
+  const double dispersion = regression.dispersion();
+  for_each_level(
+      column.codes.view(), {nullptr, 0, regression.data().rows}, [&](std::size_t row, int level) {
+        Sums& sums = of_level[level];
+        const double squares = double{gradient[row]} * gradient[row] / weight[row];
+        const double variance = (squares + dispersion * information[row]) / 2;
+        sums = {sums.first + gradient[row], sums.second + squares, sums.variance + variance,
+                sums.squared_variance + variance * variance / weight[row]};
+      });
+  double products = 0;
+  double variance = 0;
+  for (std::size_t level = 1; level < of_level.size(); ++level) {
+    const Sums& sums = of_level[level];
+    products += sums.first * sums.first - sums.second;
+    variance += 2 * (sums.variance * sums.variance - sums.squared_variance);
+  }
+  return variance > 0 ? products / std::sqrt(variance) : 0;
+}
+
+}  // namespace
+
+std::size_t affordable_columns(double rows) {
+  return static_cast<std::size_t>(std::min(rows / kRowsPerColumn, kMostColumns));
+}
+
+std::size_t most_selected_columns(std::size_t affordable) {
+  return std::min<std::size_t>(2 * affordable + kRowsPerColumn, 1.25 * kMostColumns);
+}
+
+bool has_many_levels(const data::Column& column, std::size_t affordable) {
+  const int most =
+      static_cast<int>(std::clamp<double>(affordable, kRowsPerColumn, kMostIndicators));
+  return column.levels() > most;
+}
+
+Terms affordable_terms(const TermStore& store, const Adjustment& adjustment) {
+  const auto terms_of = [&](const std::vector<int>& columns, std::size_t rung) {
+    Terms terms;
+    for (const int column : columns) {
+      const std::vector<Shape> shapes =
+          shapes_of(store.data().columns[column], adjustment.affordable);
+      if (shapes.empty()) continue;
+      terms.push_back(store[{shapes[std::min(rung, shapes.size() - 1)], {column}, {}}]);
+    }
+    return terms;
+  };
+  for (const std::size_t rung : {1, 0}) {
+    Terms terms = terms_of(adjustment.columns, rung);
+    if (first_columns(terms).back() <= adjustment.affordable) return terms;
+  }
+  return terms_of(adjustment.forced, 0);
+}
+
+std::vector<Proposal> score_main_effects(const Regression& regression, const TermStore& store,
+                                         const Adjustment& adjustment, const Context& context) {
+  const data::Dataset& data = regression.data();
+  std::vector<int> open;
+  std::vector<std::vector<Shape>> finer;
+  std::vector<int> fitted;
+  for (const int column : adjustment.columns) {
+    std::vector<Shape> shapes = shapes_of(store.data().columns[column], adjustment.affordable);
+    const Term& present = *regression.terms()[find_main(regression.terms(), column)];
+    if (present.key.is_main())
+      shapes.erase(shapes.begin(),
+                   std::upper_bound(shapes.begin(), shapes.end(), present.key.shape));
+    if (shapes.empty()) continue;
+    open.push_back(column);
+    finer.push_back(std::move(shapes));
+    fitted.push_back(present.key.is_main() ? present.columns : 0);
+  }
+  if (open.empty()) return {};
+  const Residuals residuals(regression);
+  std::vector<Proposal> proposals(open.size());
+  data::sized_for(open.size() * data.rows, context)
+      .parallel_for(open.size(), [&](std::size_t k, int) {
+        std::vector<Pair> of_level(data.columns[open[k]].total.size());
+        for_each_level(data.codes(open[k]), {nullptr, 0, data.rows},
+                       [cell = of_level.data(), sum = residuals.sum.data(),
+                        variance = residuals.variance.data()](std::size_t row, int level) {
+                         cell[level] += Pair(Pair::Vector{sum[row], variance[row]});
+                       });
+        proposals[k].log_p = 1;
+        for (const Shape shape : finer[k]) {
+          const TermPointer term = store[{shape, {open[k]}, {}}];
+          const std::vector<Pair> of_cell = sum_over_axis(term->grid[0], of_level);
+          ChiSquare test =
+              shape == Shape::levels ? score_levels(of_cell) : score_spline(*term, of_cell);
+          test.degrees = std::max(1.0, test.degrees - fitted[k]);
+          if (test.log_p() < proposals[k].log_p) proposals[k] = {term->key, test.log_p(), 0};
+        }
+      });
+  return proposals;
+}
+
+void select_main_effects(Regression& regression, const TermStore& store,
+                         const Adjustment& adjustment, const Context& context) {
+  const auto propose = [&](const Regression& current, double log_level, const Context& within) {
+    std::vector<Proposal> proposals = score_main_effects(current, store, adjustment, within);
+    const auto is_weak = [=](const Proposal& proposal) { return proposal.log_p >= log_level; };
+    proposals.erase(std::remove_if(proposals.begin(), proposals.end(), is_weak), proposals.end());
+    return proposals;
+  };
+  select_terms(regression, store,
+               {propose, static_cast<double>(adjustment.columns.size()),
+                most_selected_columns(adjustment.affordable), kMostRounds},
+               context);
+}
+
+void absorb_many_levels(Regression& regression, const TermStore& store,
+                        const Adjustment& adjustment, std::vector<int>& absorbed,
+                        const Context& context) {
+  const data::Dataset& data = regression.data();
+  std::vector<int> open;
+  for (const int column : adjustment.columns) {
+    const data::Column& source = store.data().columns[column];
+    const bool done = std::find(absorbed.begin(), absorbed.end(), column) != absorbed.end();
+    if (!done && source.keeps_values() && has_many_levels(source, adjustment.affordable))
+      open.push_back(column);
+  }
+  // Absorbing costs far more information than a term does, so the level is the stricter square.
+  const double log_level = 2 * log_entry_level(static_cast<double>(adjustment.columns.size()), 0);
+  while (!open.empty()) {
+    std::vector<double> z(open.size());
+    data::sized_for(open.size() * data.rows, context)
+        .parallel_for(open.size(), [&](std::size_t k, int) {
+          z[k] = std::fabs(correlation_within(data.columns[open[k]], regression));
+        });
+    const auto strongest = std::max_element(z.begin(), z.end());
+    if (ChiSquare{*strongest * *strongest, 1}.log_p() >= log_level) return;
+    absorbed.push_back(open[strongest - z.begin()]);
+    open.erase(open.begin() + (strongest - z.begin()));
+    Terms terms = regression.terms();
+    const std::size_t own = find_main(terms, absorbed.back());
+    if (own > 0) terms.erase(terms.begin() + static_cast<std::ptrdiff_t>(own));
+    regression.set_terms(terms);
+    regression.absorb(cross_classify(data, absorbed));
+    regression.fit(context);
+  }
+}
+
+data::Groups cross_classify(const data::Dataset& data, const std::vector<int>& columns) {
+  data::Groups groups(data.rows);
+  for (const int column : columns) groups.refine(data.columns[column]);
+  return groups;
+}
+
+}  // namespace causalmine::model

@@ -1,0 +1,47 @@
+// Which columns a regression adjusts for, and how flexibly.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "core/model/selection.h"
+
+namespace causalmine::model {
+
+// The columns of the design that the data can afford: one for ten rows (Harrell, Lee and Mark
+// 1996). Of a yes/no response with the share p of cases, 4 p (1 - p) of the rows count.
+std::size_t affordable_columns(double rows);
+
+// The most columns that selection may bring a regression to.
+std::size_t most_selected_columns(std::size_t affordable);
+
+// Whether a column's values are too many for indicators, so that they can only be absorbed.
+bool has_many_levels(const data::Column& column, std::size_t affordable);
+
+// A curve or the levels of every column, if that is affordable. Failing that, lines for curves.
+// Failing that too, only the simplest terms of the `forced` ones.
+struct Adjustment {
+  std::vector<int> columns, forced;
+  std::size_t affordable = 0;
+};
+Terms affordable_terms(const TermStore& store, const Adjustment& adjustment);
+
+// The score test of a main effect against what the regression has for its column. It ignores the
+// other terms, and so is conservative.
+std::vector<Proposal> score_main_effects(const Regression& regression, const TermStore& store,
+                                         const Adjustment& adjustment, const Context& context);
+
+// Brings in the columns that predict the response, and finer shapes where those do.
+void select_main_effects(Regression& regression, const TermStore& store,
+                         const Adjustment& adjustment, const Context& context);
+
+// Absorbs the columns of many levels within which the residuals are correlated, by the score test
+// of Commenges and Jacqmin (1994). It is two-sided, since sets that were matched on the response
+// give a negative correlation. `absorbed` lists what the regression absorbs already, and grows.
+void absorb_many_levels(Regression& regression, const TermStore& store,
+                        const Adjustment& adjustment, std::vector<int>& absorbed,
+                        const Context& context);
+
+data::Groups cross_classify(const data::Dataset& data, const std::vector<int>& columns);
+
+}  // namespace causalmine::model

@@ -1,0 +1,34 @@
+// The interactions of two columns that a regression lacks.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "core/model/selection.h"
+
+namespace causalmine::model {
+
+struct ProductScan {
+  std::vector<int> columns;
+  double log_level = 0;
+  // Past this many rows, a sample of about as many is scanned.
+  std::size_t most_rows = ~std::size_t{0} / 2;
+};
+
+// Score tests from each pair's table of residuals, for its slopes, its whole table and its most
+// deviant cell. A pair proposes the best of those, if that passes the level after Bonferroni's
+// correction for the terms tried.
+std::vector<Proposal> score_products(const Regression& regression, const TermStore& store,
+                                     const ProductScan& scan, const Context& context);
+
+// The interaction of two sets of rows, in standard errors, from the residuals in both, in each, and
+// in all rows.
+double interaction_contrast(const Residual& both, const Residual& first, const Residual& second,
+                            const Residual& all);
+
+// Adds the products of these columns that predict the response.
+std::vector<Proposal> select_products(Regression& regression, const TermStore& store,
+                                      const ProductScan& scan, Selection limits,
+                                      const Context& context);
+
+}  // namespace causalmine::model

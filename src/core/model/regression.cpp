@@ -1,0 +1,257 @@
+#include "core/model/regression.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+#include <utility>
+
+#include "core/linalg/small.h"
+#include "core/stats/distributions.h"
+
+namespace causalmine::model {
+namespace {
+
+using Vector = std::vector<double>;
+
+constexpr int kMostSteps = 100;
+constexpr int kMostHalvings = 30;
+constexpr std::size_t kMostStepsPerMetric = 10;
+// Further than this on the scale of logits, a quadratic says nothing.
+constexpr double kLongestStep = 4;
+
+double dot(const Vector& a, const Vector& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+}
+
+void add_multiple(Vector& to, const Vector& from, double factor) {
+  for (std::size_t i = 0; i < to.size(); ++i) to[i] += factor * from[i];
+}
+
+// A step, and by how much the gradient fell along it.
+struct Secant {
+  Vector step, fall;
+};
+
+Vector choose_direction(const std::vector<Secant>& secants, const Information& metric,
+                        Vector gradient, Simd simd) {
+  Vector shares(secants.size());
+  for (std::size_t k = secants.size(); k-- > 0;) {
+    shares[k] = dot(secants[k].step, gradient) / dot(secants[k].step, secants[k].fall);
+    add_multiple(gradient, secants[k].fall, -shares[k]);
+  }
+  Vector direction = metric.solve(gradient, simd);
+  for (std::size_t k = 0; k < secants.size(); ++k) {
+    const double back = dot(secants[k].fall, direction) / dot(secants[k].step, secants[k].fall);
+    add_multiple(direction, secants[k].step, shares[k] - back);
+  }
+  return direction;
+}
+
+// Cuts back only the long entries, if that still leads uphill.
+void shorten(Vector& direction, const Vector& gradient) {
+  Vector cut = direction;
+  double longest = kLongestStep;
+  for (double& entry : cut) {
+    longest = std::max(longest, std::fabs(entry));
+    entry = std::clamp(entry, -kLongestStep, kLongestStep);
+  }
+  for (double& entry : direction) entry *= kLongestStep / longest;
+  if (dot(cut, gradient) > dot(direction, gradient)) direction = cut;
+}
+
+}  // namespace
+
+double ChiSquare::log_p() const { return chi_square_log_tail(statistic, degrees); }
+
+Regression::Regression(const data::Dataset& data, FamilyPointer family, const FitOptions& options)
+    : data_(&data),
+      family_(std::move(family)),
+      options_(options),
+      terms_{make_term(data, {})},
+      first_{0, 1} {
+  const Start start = family_->start(data.weight);
+  predictors_ = start.intercepts.size();
+  extras_ = start.extras.size();
+  parameters_ = start.intercepts;
+  parameters_.insert(parameters_.end(), start.extras.begin(), start.extras.end());
+  eta_.resize(predictors_ * data.rows);
+  derivatives_ = {std::vector<float>(eta_.size()),
+                  std::vector<float>(eta_.size() * (predictors_ + 1) / 2), Vector(extras_),
+                  Vector(extras_ * extras_), std::vector<float>(extras_ * data.rows)};
+}
+
+void Regression::set_terms(const Terms& terms) {
+  const auto has = [](const Terms& among, const TermPointer& term) {
+    return std::find(among.begin(), among.end(), term) != among.end();
+  };
+  Terms next;
+  std::vector<std::size_t> kept;
+  for (std::size_t t = 0; t < terms_.size(); ++t) {
+    if (t > 0 && !has(terms, terms_[t])) continue;
+    next.push_back(terms_[t]);
+    kept.push_back(t);
+  }
+  for (const TermPointer& term : terms) {
+    if (term->key.shape != Shape::intercept && !has(terms_, term)) next.push_back(term);
+  }
+  if (next == terms_) return;
+  std::vector<std::size_t> first = first_columns(next);
+  Vector moved(predictors_ * first.back());
+  for (std::size_t k = 0; k < predictors_; ++k) {
+    for (std::size_t t = 0; t < kept.size(); ++t) {
+      std::copy_n(parameters_.data() + place(kept[t], k), next[t]->columns,
+                  moved.data() + k * first.back() + first[t]);
+    }
+  }
+  moved.insert(moved.end(), parameters_.data() + predictors_ * columns(),
+               parameters_.data() + parameters_.size());
+  parameters_ = std::move(moved);
+  terms_ = std::move(next);
+  first_ = std::move(first);
+  design_.reset();
+}
+
+void Regression::set_coefficients(std::size_t term, const Vector& values) {
+  std::copy(values.begin(), values.end(), parameters_.data() + place(term));
+}
+
+void Regression::absorb(data::Groups groups) {
+  absorbed_ = std::make_shared<data::Groups>(std::move(groups));
+  parameters_.resize(columns());
+  parameters_.resize(columns() + absorbed_->count + 1);
+  information_ = {};
+}
+
+void Regression::set_family(FamilyPointer family) { family_ = std::move(family); }
+
+void Regression::drop(std::size_t term, const Context& context) {
+  // The gradient at the present point once the term's coefficients are free to be 0.
+  const std::size_t size = terms_[term]->columns;
+  Triangle block(size + 1);
+  for (std::size_t i = 0; i < size; ++i) {
+    for (std::size_t j = 0; j <= i; ++j)
+      block(i, j) = information_.inverse(place(term) + i, place(term) + j);
+    block(size, i) = parameters_[place(term) + i];
+  }
+  block.sweep({0, size}, context);
+  Vector force(parameters_.size());
+  std::copy_n(block.row(size), size, force.data() + place(term));
+  add_multiple(parameters_, information_.solve(force, context.simd()), -1);
+  Terms left = terms_;
+  left.erase(left.begin() + static_cast<std::ptrdiff_t>(term));
+  set_terms(left);
+  information_.remove(terms_, context);
+}
+
+Point Regression::point() const {
+  return {data_->rows, data_->weight.data(), eta_.data(),
+          parameters_.data() + predictors_ * columns()};
+}
+
+Curvature Regression::curvature() const {
+  return {*data_,          terms_,         *design_,          derivatives_,
+          absorbed_.get(), options_.ridge, options_.most_rows};
+}
+
+// Brings the predictors and derivatives up to date, and gives the penalised gradient.
+bool Regression::evaluate(Vector& gradient, const Context& context) {
+  const std::size_t rows = data_->rows;
+  const std::size_t coefficients = predictors_ * columns();
+  for (std::size_t k = 0; k < predictors_; ++k)
+    design_->predict(&parameters_[place(0, k)], &eta_[k * rows], context);
+  const std::uint32_t* group = absorbed_ ? absorbed_->of_row.data() : nullptr;
+  for (std::size_t row = 0; group != nullptr && row < rows; ++row) {
+    eta_[row] += static_cast<float>(parameters_[coefficients + group[row]]);
+  }
+  if (!family_->differentiate(point(), derivatives_, context)) return false;
+
+  gradient.assign(parameters_.size(), 0);
+  add_multiple(gradient, parameters_, -options_.ridge);
+  for (std::size_t k = 0; k < predictors_; ++k) {
+    const Vector sums = design_->sums(&derivatives_.gradient[k * rows], context);
+    double* own = &gradient[place(0, k)];
+    own[0] = 0;
+    std::transform(sums.begin(), sums.end(), own, own, std::plus<>());
+  }
+  std::copy_n(derivatives_.extra_gradient.data(), extras_, gradient.data() + coefficients);
+  for (std::size_t row = 0; group != nullptr && row < rows; ++row) {
+    gradient[coefficients + group[row]] += derivatives_.gradient[row];
+  }
+  return true;
+}
+
+// The likelihood is concave, so its slope at the far end tells whether a step overshot (Hager and
+// Zhang 2005). Differences of the likelihood itself would drown in rounding.
+bool Regression::step(const Vector& direction, Vector& gradient, const Context& context) {
+  const Vector start = parameters_;
+  const double slope = dot(gradient, direction);
+  double length = 1;
+  for (int halving = 0; halving < kMostHalvings; ++halving, length /= 2) {
+    add_multiple(parameters_ = start, direction, length);
+    if (evaluate(gradient, context) && dot(gradient, direction) > -0.8 * slope) return true;
+  }
+  parameters_ = start;
+  evaluate(gradient, context);
+  return false;
+}
+
+void Regression::fit(const Context& context) {
+  if (!design_)
+    design_ =
+        std::make_shared<Design>(*data_, terms_, data::RowBlock{nullptr, 0, data_->rows}, context);
+  Vector gradient;
+  evaluate(gradient, context);
+  if (!information_.follow(curvature(), context)) information_.compute(curvature(), context);
+  // Single precision resolves no less.
+  const double tolerance = options_.tolerance + 1e-12 * data_->total;
+  const auto fitted = static_cast<double>(parameters_.size());
+  std::vector<Secant> secants;
+  const auto refresh = [&] {
+    information_.compute(curvature(), context);
+    secants.clear();
+  };
+  const auto has_drifted = [&](double most) {
+    return !family_->is_quadratic() && information_.drift(derivatives_) > most;
+  };
+  for (int steps = 0; steps < kMostSteps; ++steps) {
+    dispersion_ = family_->dispersion(point(), fitted);
+    Vector direction = choose_direction(secants, information_, gradient, context.simd());
+    const double gain = dot(gradient, direction) / dispersion_;
+    if (!(gain > tolerance)) break;
+    if (!family_->is_quadratic()) shorten(direction, gradient);
+    Secant secant{parameters_, gradient};
+    if (!step(direction, gradient, context)) break;
+    std::transform(parameters_.begin(), parameters_.end(), secant.step.begin(), secant.step.begin(),
+                   std::minus<>());
+    add_multiple(secant.fall, gradient, -1);
+    if (dot(secant.step, secant.fall) > 0) secants.push_back(std::move(secant));
+    // On the way, only a metric that is far off is worth its cost.
+    if (secants.size() > kMostStepsPerMetric ||
+        (steps % 2 == 1 && has_drifted(3 * options_.most_drift)))
+      refresh();
+  }
+  if (has_drifted(options_.most_drift)) refresh();
+}
+
+ChiSquare Regression::test(const std::vector<std::size_t>& places) const {
+  Vector estimates;
+  Vector block;
+  double degrees = 0;
+  for (const std::size_t i : places) {
+    estimates.push_back(parameters_[i]);
+    for (const std::size_t j : places) block.push_back(covariance(i, j));
+    degrees += 1 - options_.ridge * information_.inverse(i, i);
+  }
+  return {inverse_form(std::move(block), std::move(estimates)), std::max(1.0, degrees)};
+}
+
+ChiSquare Regression::test(std::size_t term) const {
+  std::vector<std::size_t> places;
+  for (std::size_t k = 0; k < predictors_; ++k) {
+    for (int j = 0; j < terms_[term]->tested; ++j) places.push_back(place(term, k) + j);
+  }
+  return test(places);
+}
+
+}  // namespace causalmine::model
