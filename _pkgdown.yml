@@ -15,6 +15,7 @@ reference:
       - copula_pc
       - rank_pc
       - gaussian_pc
+      - gaussian_fci
   - title: The copula
     contents:
       - matches("copula_fit")
@@ -27,6 +28,7 @@ reference:
       - separated_by
       - graph_conflicts
       - compare_graphs
+      - adjustment_set
       - as_amat
   - title: Data
     contents:

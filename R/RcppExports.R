@@ -45,12 +45,32 @@ checksum_cpp <- function(vectors) {
     .Call(`_causalmine_checksum_cpp`, vectors)
 }
 
+graph_of_edges_cpp <- function(graph, runtime) {
+    .Call(`_causalmine_graph_of_edges_cpp`, graph, runtime)
+}
+
+observed_mag_cpp <- function(graph, runtime) {
+    .Call(`_causalmine_observed_mag_cpp`, graph, runtime)
+}
+
+mag_class_cpp <- function(mag, knowledge, runtime) {
+    .Call(`_causalmine_mag_class_cpp`, mag, knowledge, runtime)
+}
+
+implied_independences_cpp <- function(graph, pairs, runtime) {
+    .Call(`_causalmine_implied_independences_cpp`, graph, pairs, runtime)
+}
+
+adjustments_cpp <- function(graph, effect, all_possible, runtime) {
+    .Call(`_causalmine_adjustments_cpp`, graph, effect, all_possible, runtime)
+}
+
 tabulated_pc_cpp <- function(tables, options, knowledge, runtime) {
     .Call(`_causalmine_tabulated_pc_cpp`, tables, options, knowledge, runtime)
 }
 
-gaussian_pc_cpp <- function(model, options, knowledge, runtime) {
-    .Call(`_causalmine_gaussian_pc_cpp`, model, options, knowledge, runtime)
+gaussian_search_cpp <- function(model, options, knowledge, runtime) {
+    .Call(`_causalmine_gaussian_search_cpp`, model, options, knowledge, runtime)
 }
 
 screen_correlations_cpp <- function(cor, runtime) {
@@ -67,10 +87,6 @@ rank_correlations_cpp <- function(values, kendall, incomplete, runtime) {
 
 dag_class_cpp <- function(dag, knowledge, runtime) {
     .Call(`_causalmine_dag_class_cpp`, dag, knowledge, runtime)
-}
-
-graph_of_edges_cpp <- function(edges, nodes, runtime) {
-    .Call(`_causalmine_graph_of_edges_cpp`, edges, nodes, runtime)
 }
 
 fit_regression_cpp <- function(variables, request, runtime) {

@@ -75,13 +75,14 @@ require_package <- function(package, purpose) {
 }
 
 # The positions of the `given` names among the columns' `names`.
-match_columns <- function(given, names, argument, kind = "bad_argument") {
+match_columns <- function(given, names, argument, kind = "bad_argument", holder = "data") {
   given <- as_utf8(as.character(given), paste0("`", argument, "` holds"))
   positions <- match(given, names)
   if (anyNA(positions)) {
     abort(
       kind, "`", argument, "` names ", quote_names(unique(given[is.na(positions)])),
-      ", which the data does not have. Its columns are ", quote_names(names, 8L), "."
+      ", which the ", holder, " does not have. Its ", if (holder == "data") "columns" else "nodes",
+      " are ", quote_names(names, 8L), "."
     )
   }
   positions

@@ -18,9 +18,12 @@
 #' @param missing A number from 0 to 1, the chance that a value is missing.
 #' @param shape `"random"` gives every pair the same chance of an edge. `"scale_free"` attaches
 #'   each variable to those that have many edges already, which makes hubs.
+#' @param hidden A whole number of further variables that are left out of the data. Each has no
+#'   causes, and acts on two or three of the `p` others.
 #' @return A list of
 #' * `data`, a data frame whose column order says nothing about the causal order;
-#' * `dag`, the true graph as an igraph object, with a `weight` on each edge;
+#' * `dag`, the true graph as an igraph object, with a `weight` on each edge. Hidden causes are
+#'   named `h1`, `h2` and so on, and have the vertex attribute `hidden`;
 #' * `cor`, the latent correlation matrix, or `NULL` if a variable acts through its category.
 #' @references Cui R, Groot P, Heskes T (2016). Copula PC algorithm for causal discovery from
 #'   mixed data. *ECML PKDD 2016*.
@@ -32,27 +35,33 @@
 #' @export
 simulate_copula <- function(n, p, degree = 2, binary = 0.25, ordinal = 0.25, unordered = 0,
                             observed = 0, weights = c(0.1, 1), negative = 0, missing = 0,
-                            shape = c("random", "scale_free")) {
+                            shape = c("random", "scale_free"), hidden = 0) {
   n <- check_count(n, min = 2L)
   p <- check_count(p, min = 2L, max = 10000L)
   degree <- check_number(degree, 0, p - 1)
   missing <- check_number(missing, 0, 1)
+  hidden <- check_count(hidden, min = 0L, max = 10000L)
   kinds <- draw_kinds(p, binary, ordinal, unordered)
   by_category <- kinds == "unordered" |
     (kinds != "continuous" & stats::runif(p) < check_number(observed, 0, 1))
   edges <- draw_edges(p, degree, check_choice(shape, c("random", "scale_free")))
+  edges <- rbind(draw_hidden_edges(hidden, p), edges + hidden)
+  kinds <- c(rep("continuous", hidden), kinds)
+  by_category <- c(logical(hidden), by_category)
   edges$weight <- draw_weights(nrow(edges), weights, negative)
 
   columns <- lapply(draw_columns(n, edges, kinds, by_category), function(column) {
     replace(column, stats::runif(n) < missing, NA)
   })
-  names(columns) <- paste0("x", sample.int(p))
+  names(columns) <- c(sprintf("h%d", seq_len(hidden)), paste0("x", sample.int(p)))
   shown <- paste0("x", seq_len(p))
+  vertices <- data.frame(name = c(shown, names(columns)[seq_len(hidden)]))
+  if (hidden > 0L) vertices$hidden <- !vertices$name %in% shown
   list(
     data = list2DF(columns[shown]),
     dag = igraph::graph_from_data_frame(
       data.frame(from = names(columns)[edges$from], to = names(columns)[edges$to], edges["weight"]),
-      vertices = data.frame(name = shown)
+      vertices = vertices
     ),
     cor = if (!any(by_category)) implied_cor(edges, names(columns))[shown, shown]
   )
@@ -85,6 +94,14 @@ draw_edges <- function(p, degree, shape) {
     neighbours[child] <- length(parents[[child]])
   }
   data.frame(from = as.integer(unlist(parents)), to = rep(seq_len(p), lengths(parents)))
+}
+
+# The hidden causes take the first numbers.
+draw_hidden_edges <- function(hidden, p) {
+  children <- lapply(seq_len(hidden), function(cause) sample.int(p, min(p, sample(2:3, 1L))))
+  data.frame(
+    from = rep(seq_len(hidden), lengths(children)), to = hidden + as.integer(unlist(children))
+  )
 }
 
 draw_weights <- function(count, weights, negative) {

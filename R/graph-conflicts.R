@@ -25,6 +25,10 @@ conflict_kinds <- list2DF(list(
 #' the one whose middle variable induces the stronger dependence wins, and other contested edges
 #' stay undirected. Treat the direction of every listed edge with doubt.
 #'
+#' Colliders rest on tests that found no dependence, which is weak evidence. So PC and FCI list an
+#' arrow of the knowledge only if it implies an independence that is rejected at `alpha` divided by
+#' the number of pairs.
+#'
 #' @inheritParams edge_table
 #' @return A data frame with a row per conflict: the pair `from` and `to`; its `kind`; whether it is
 #'   a conflict `with_knowledge`; and a `description` in words.

@@ -8,7 +8,7 @@
 #'   circle, 2 for an arrowhead and 3 for a tail. For `pcalg::ida()`, use
 #'   `igraph::as_graphnel(graph)`. After a search with prior knowledge, tell pcalg that the type is
 #'   `"pdag"`. `pcalg::adjustment()` gives wrong sets if a name is not a syntactic one, so prefer
-#'   `pcalg::gac()`.
+#'   [adjustment_set()].
 #' * `as_bn()` gives a `bn` object. `bnlearn::cextend()` directs its other edges for `bn.fit()`.
 #'   bnlearn has no PAGs.
 #' * `as_dagitty()` gives a dagitty graph of type `dag`, `pdag`, `mag` or `pag`.

@@ -33,13 +33,18 @@ gaussian_pc <- function(cor, n, alpha = NULL, colliders = c("majority", "conserv
                         threads = getOption("causalmine.threads", 2L), ...) {
   check_dots_empty(...)
   options <- check_pc_options(alpha, colliders, max_conditioning)
+  search_correlations("Gaussian PC", cor, n, options, list(tiers, forbidden, required), threads)
+}
+
+# `known` holds the user's tiers, forbidden arrows and required arrows.
+search_correlations <- function(name, cor, n, options, known, threads) {
   n <- check_number(n, 0, Inf, open = c(TRUE, TRUE))
   cor <- check_square(cor)
   variables <- screen_correlations(cor, threads)
-  knowledge <- check_knowledge(tiers, forbidden, required, variables$name)
+  knowledge <- check_knowledge(known[[1L]], known[[2L]], known[[3L]], variables$name)
   kept <- is.na(variables$left_out)
   method <- list(
-    name = "Gaussian PC", rows = n,
+    name = name, rows = n,
     description = paste(
       "Conditional independence was tested with Fisher's z test of partial correlations,",
       "computed from the given correlation matrix."

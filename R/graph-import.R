@@ -24,7 +24,7 @@ as_causal_graph <- function(x) {
     return(x)
   }
   graph <- read_graph(x, "x")
-  result <- graph_of_edges_cpp(with_marks(graph$edges), length(graph$names), runtime_options(1L))
+  result <- graph_of_edges_cpp(core_graph(graph), runtime_options(1L))
   result$kind <- graph$kind
   variables <- data.frame(name = graph$names, left_out = rep(NA_character_, length(graph$names)))
   method <- list(name = "Imported graph", description = "The graph was given, not estimated.")
@@ -61,6 +61,14 @@ read_graph <- function(x, argument) {
   list(
     names = names, hidden = seq_along(names) %in% graph$hidden, edges = edges,
     kind = widen_kind(graph$kind, edges$type), is_table = is.data.frame(x)
+  )
+}
+
+# For the bindings in src/bind_graph_ancestral.cpp.
+core_graph <- function(graph) {
+  list(
+    edges = with_marks(graph$edges), hidden = graph$hidden,
+    ancestral = is_ancestral_kind(graph$kind)
   )
 }
 

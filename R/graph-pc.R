@@ -27,28 +27,33 @@ with_default_alpha <- function(options, variables) {
   options
 }
 
-# Adds the PC search to the settings and the description of a method.
+# Adds the PC search, or FCI if `options` has `selection_bias`,
+# to the settings and the description of a method.
 with_pc_options <- function(method, options) {
   capped <- options$max_conditioning < .Machine$integer.max
-  shown <- c("alpha", "colliders", if (capped) "max_conditioning")
+  is_fci <- !is.null(options$selection_bias)
+  shown <- c("alpha", "colliders", if (is_fci) "selection_bias", if (capped) "max_conditioning")
   method$settings <- c(options[shown], method$settings)
   method$description <- c(method$description, paste0(
-    "The graph was estimated with the order-independent PC algorithm (Colombo and Maathuis 2014) ",
-    "at level ", format(options$alpha), if (capped) {
+    "The graph was estimated with ", if (is_fci) {
+      "the FCI algorithm (Spirtes, Glymour and Scheines 2000)"
+    } else {
+      "the order-independent PC algorithm (Colombo and Maathuis 2014)"
+    }, " at level ", format(options$alpha), if (capped) {
       paste(", conditioning on at most", count_of(options$max_conditioning, "variable"))
     }, ". Colliders were found by the ", options$colliders,
-    " rule and further arrows by the rules of Meek (1995)."
+    " rule and further marks by the rules of ", if (is_fci) "Zhang (2008)." else "Meek (1995)."
   ))
   method
 }
 
-# PC with Fisher's z test. `model` holds `cor` and `n` for searched_names(variables), and `pair_n`,
-# NULL or the rows behind each correlation. `method` is as for new_causal_graph().
+# PC or FCI with Fisher's z test. `model` holds `cor` and `n` for searched_names(variables), and
+# `pair_n`, NULL or the rows behind each correlation. `method` is as for new_causal_graph().
 # The result keeps `kept` for separated_by().
 search_gaussian <- function(model, options, variables, knowledge, method, threads, kept = model) {
   options <- with_default_alpha(options, variables)
   known <- knowledge_for(knowledge, searched_names(variables))
-  found <- gaussian_pc_cpp(model, options, known, runtime_options(threads))
+  found <- gaussian_search_cpp(model, options, known, runtime_options(threads))
   if (found$indefinite) {
     caveat <- paste(
       "Some of the correlations are not positive definite.",

@@ -19,8 +19,8 @@
 separated_by <- function(graph, x, y) {
   search <- valid_record(graph)
   pairs <- check_pairs(x, y, search$variables$name)
-  edges <- edge_table(graph)
-  answers <- Map(explain_pair, pairs$x, pairs$y, MoreArgs = list(search = search, edges = edges))
+  known <- list(search = search, edges = edge_table(graph), graph = read_graph(graph, "graph"))
+  answers <- Map(explain_pair, pairs$x, pairs$y, MoreArgs = known)
   field <- function(name) unname(lapply(answers, `[[`, name))
   list2DF(c(pairs, list(
     separated = !vapply(field("given"), is.null, NA), given = lapply(field("given"), as.character),
@@ -43,7 +43,7 @@ check_pairs <- function(x, y, names) {
   lapply(pairs, rep_len, count)
 }
 
-explain_pair <- function(x, y, search, edges) {
+explain_pair <- function(x, y, search, edges, graph) {
   names <- searched_names(search$variables)
   nodes <- sort(match(c(x, y), names))
   if (length(nodes) < 2L) {
@@ -61,7 +61,7 @@ explain_pair <- function(x, y, search, edges) {
   } else if (any(gaps)) {
     list(p_value = NA_real_, reason = "dependent, but kept apart by the knowledge")
   } else {
-    implied_separation(names[nodes], names[search$order], edges)
+    implied_separation(match(c(x, y), graph$names), graph)
   }
 }
 
@@ -98,14 +98,13 @@ marginal_p_value <- function(search, x, y) {
   if (degrees > 0) 2 * stats::pnorm(-sqrt(degrees) * atanh(min(1, abs(model$cor[x, y])))) else NA
 }
 
-# In a DAG, the parents of the later of two nodes separate them.
-implied_separation <- function(pair, order, edges) {
-  if (length(order) == 0L) {
+implied_separation <- function(pair, graph) {
+  pair <- list(from = pair[1L], to = pair[2L])
+  implied <- implied_independences_cpp(core_graph(graph), pair, runtime_options(1L))
+  if (length(implied$given) == 0L) {
     return(list(p_value = NA_real_, reason = "not adjacent, by no single test"))
   }
-  later <- pair[which.max(match(pair, order))]
-  neighbours <- c(edges$from[edges$to == later], edges$to[edges$from == later])
-  given <- neighbours[which(match(neighbours, order) < match(later, order))]
+  given <- graph$names[implied$given[[1L]]]
   list(
     given = given, p_value = NA_real_,
     reason = paste("the graph implies independence given", format_set(given))

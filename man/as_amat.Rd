@@ -32,7 +32,7 @@ For a PAG it gives \code{amat.pag}, in which row \code{a} and column \code{b} ho
 circle, 2 for an arrowhead and 3 for a tail. For \code{pcalg::ida()}, use
 \code{igraph::as_graphnel(graph)}. After a search with prior knowledge, tell pcalg that the type is
 \code{"pdag"}. \code{pcalg::adjustment()} gives wrong sets if a name is not a syntactic one, so prefer
-\code{pcalg::gac()}.
+\code{\link[=adjustment_set]{adjustment_set()}}.
 \item \code{as_bn()} gives a \code{bn} object. \code{bnlearn::cextend()} directs its other edges for \code{bn.fit()}.
 bnlearn has no PAGs.
 \item \code{as_dagitty()} gives a dagitty graph of type \code{dag}, \code{pdag}, \code{mag} or \code{pag}.

@@ -20,11 +20,17 @@ A data frame of one row:
 \item \code{tpr}: the share of the true adjacencies that were found (\code{NA} if there are none);
 \item \code{fpr}: the share of the pairs without a true edge that got one (\code{NA} if there are none);
 \item \code{shd}: the structural Hamming distance, which counts each pair whose edge is missing, extra or
-marked differently.
+marked differently;
+\item \code{wrong_marks} (only for PAGs): the ends of edges whose marks differ. A missing or extra edge
+counts two.
 }
 }
 \description{
 Nodes are matched by name. \code{plot(estimate, against = truth)} shows where the two differ.
+}
+\details{
+If either graph is a PAG or has hidden nodes, both are compared as PAGs over the observed nodes.
+Nodes of \code{truth} that an estimated PAG lacks count as hidden.
 }
 \examples{
 set.seed(1)

@@ -19,6 +19,11 @@ graph has. The search never hides this. Knowledge always wins. Of two colliders 
 the one whose middle variable induces the stronger dependence wins, and other contested edges
 stay undirected. Treat the direction of every listed edge with doubt.
 }
+\details{
+Colliders rest on tests that found no dependence, which is weak evidence. So PC and FCI list an
+arrow of the knowledge only if it implies an independence that is rejected at \code{alpha} divided by
+the number of pairs.
+}
 \examples{
 graph <- rank_pc(swiss, alpha = 0.05, required = data.frame(from = "Catholic", to = "Education"))
 graph_conflicts(graph)

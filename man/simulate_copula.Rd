@@ -15,7 +15,8 @@ simulate_copula(
   weights = c(0.1, 1),
   negative = 0,
   missing = 0,
-  shape = c("random", "scale_free")
+  shape = c("random", "scale_free"),
+  hidden = 0
 )
 }
 \arguments{
@@ -41,12 +42,16 @@ Unordered variables always do; each of their levels has its own causes and effec
 
 \item{shape}{\code{"random"} gives every pair the same chance of an edge. \code{"scale_free"} attaches
 each variable to those that have many edges already, which makes hubs.}
+
+\item{hidden}{A whole number of further variables that are left out of the data. Each has no
+causes, and acts on two or three of the \code{p} others.}
 }
 \value{
 A list of
 \itemize{
 \item \code{data}, a data frame whose column order says nothing about the causal order;
-\item \code{dag}, the true graph as an igraph object, with a \code{weight} on each edge;
+\item \code{dag}, the true graph as an igraph object, with a \code{weight} on each edge. Hidden causes are
+named \code{h1}, \code{h2} and so on, and have the vertex attribute \code{hidden};
 \item \code{cor}, the latent correlation matrix, or \code{NULL} if a variable acts through its category.
 }
 }

@@ -146,6 +146,65 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// graph_of_edges_cpp
+Rcpp::List graph_of_edges_cpp(const Rcpp::List& graph, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_graph_of_edges_cpp(SEXP graphSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type graph(graphSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(graph_of_edges_cpp(graph, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// observed_mag_cpp
+SEXP observed_mag_cpp(const Rcpp::List& graph, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_observed_mag_cpp(SEXP graphSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type graph(graphSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(observed_mag_cpp(graph, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// mag_class_cpp
+Rcpp::List mag_class_cpp(const Rcpp::List& mag, const Rcpp::List& knowledge, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_mag_class_cpp(SEXP magSEXP, SEXP knowledgeSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type mag(magSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type knowledge(knowledgeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(mag_class_cpp(mag, knowledge, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// implied_independences_cpp
+SEXP implied_independences_cpp(const Rcpp::List& graph, const Rcpp::List& pairs, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_implied_independences_cpp(SEXP graphSEXP, SEXP pairsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type graph(graphSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type pairs(pairsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(implied_independences_cpp(graph, pairs, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// adjustments_cpp
+Rcpp::List adjustments_cpp(const Rcpp::List& graph, const Rcpp::List& effect, bool all_possible, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_adjustments_cpp(SEXP graphSEXP, SEXP effectSEXP, SEXP all_possibleSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type graph(graphSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type effect(effectSEXP);
+    Rcpp::traits::input_parameter< bool >::type all_possible(all_possibleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(adjustments_cpp(graph, effect, all_possible, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // tabulated_pc_cpp
 Rcpp::List tabulated_pc_cpp(const Rcpp::List& tables, const Rcpp::List& options, const Rcpp::List& knowledge, const Rcpp::List& runtime);
 RcppExport SEXP _causalmine_tabulated_pc_cpp(SEXP tablesSEXP, SEXP optionsSEXP, SEXP knowledgeSEXP, SEXP runtimeSEXP) {
@@ -159,16 +218,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// gaussian_pc_cpp
-Rcpp::List gaussian_pc_cpp(const Rcpp::List& model, const Rcpp::List& options, const Rcpp::List& knowledge, const Rcpp::List& runtime);
-RcppExport SEXP _causalmine_gaussian_pc_cpp(SEXP modelSEXP, SEXP optionsSEXP, SEXP knowledgeSEXP, SEXP runtimeSEXP) {
+// gaussian_search_cpp
+Rcpp::List gaussian_search_cpp(const Rcpp::List& model, const Rcpp::List& options, const Rcpp::List& knowledge, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_gaussian_search_cpp(SEXP modelSEXP, SEXP optionsSEXP, SEXP knowledgeSEXP, SEXP runtimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type knowledge(knowledgeSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(gaussian_pc_cpp(model, options, knowledge, runtime));
+    rcpp_result_gen = Rcpp::wrap(gaussian_search_cpp(model, options, knowledge, runtime));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -217,18 +276,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type knowledge(knowledgeSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
     rcpp_result_gen = Rcpp::wrap(dag_class_cpp(dag, knowledge, runtime));
-    return rcpp_result_gen;
-END_RCPP
-}
-// graph_of_edges_cpp
-Rcpp::List graph_of_edges_cpp(const Rcpp::List& edges, int nodes, const Rcpp::List& runtime);
-RcppExport SEXP _causalmine_graph_of_edges_cpp(SEXP edgesSEXP, SEXP nodesSEXP, SEXP runtimeSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type edges(edgesSEXP);
-    Rcpp::traits::input_parameter< int >::type nodes(nodesSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(graph_of_edges_cpp(edges, nodes, runtime));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -315,13 +362,17 @@ static const R_CallMethodDef CallEntries[] = {
     {"_causalmine_choose_bins_cpp", (DL_FUNC) &_causalmine_choose_bins_cpp, 5},
     {"_causalmine_pack_codes_cpp", (DL_FUNC) &_causalmine_pack_codes_cpp, 4},
     {"_causalmine_checksum_cpp", (DL_FUNC) &_causalmine_checksum_cpp, 1},
+    {"_causalmine_graph_of_edges_cpp", (DL_FUNC) &_causalmine_graph_of_edges_cpp, 2},
+    {"_causalmine_observed_mag_cpp", (DL_FUNC) &_causalmine_observed_mag_cpp, 2},
+    {"_causalmine_mag_class_cpp", (DL_FUNC) &_causalmine_mag_class_cpp, 3},
+    {"_causalmine_implied_independences_cpp", (DL_FUNC) &_causalmine_implied_independences_cpp, 3},
+    {"_causalmine_adjustments_cpp", (DL_FUNC) &_causalmine_adjustments_cpp, 4},
     {"_causalmine_tabulated_pc_cpp", (DL_FUNC) &_causalmine_tabulated_pc_cpp, 4},
-    {"_causalmine_gaussian_pc_cpp", (DL_FUNC) &_causalmine_gaussian_pc_cpp, 4},
+    {"_causalmine_gaussian_search_cpp", (DL_FUNC) &_causalmine_gaussian_search_cpp, 4},
     {"_causalmine_screen_correlations_cpp", (DL_FUNC) &_causalmine_screen_correlations_cpp, 2},
     {"_causalmine_screen_columns_cpp", (DL_FUNC) &_causalmine_screen_columns_cpp, 3},
     {"_causalmine_rank_correlations_cpp", (DL_FUNC) &_causalmine_rank_correlations_cpp, 4},
     {"_causalmine_dag_class_cpp", (DL_FUNC) &_causalmine_dag_class_cpp, 3},
-    {"_causalmine_graph_of_edges_cpp", (DL_FUNC) &_causalmine_graph_of_edges_cpp, 3},
     {"_causalmine_fit_regression_cpp", (DL_FUNC) &_causalmine_fit_regression_cpp, 3},
     {"_causalmine_search_rules_cpp", (DL_FUNC) &_causalmine_search_rules_cpp, 4},
     {"_causalmine_rule_cohort_cpp", (DL_FUNC) &_causalmine_rule_cohort_cpp, 4},

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "core/ancestral/fci.h"
+
 namespace causalmine {
 namespace {
 
@@ -80,6 +82,16 @@ PcOptions read_pc_options(const Rcpp::List& options) {
   return {Rcpp::as<double>(options["alpha"]),
           from_name<ColliderRule>(kColliderRuleNames, Rcpp::as<std::string>(options["colliders"])),
           Rcpp::as<int>(options["max_conditioning"])};
+}
+
+ConstraintSearch read_constraint_search(const Rcpp::List& options) {
+  const PcOptions settings = read_pc_options(options);
+  const bool is_fci = options.containsElementNamed("selection_bias");
+  const bool selection_bias = is_fci && Rcpp::as<bool>(options["selection_bias"]);
+  return [=](IndependenceTest& test, const Knowledge& knowledge, const Context& context) {
+    return is_fci ? ancestral::run_fci({test, settings, knowledge, context}, selection_bias)
+                  : run_pc(test, settings, knowledge, context);
+  };
 }
 
 std::vector<Arc> read_arcs(const Rcpp::List& arcs) {

@@ -10,6 +10,11 @@ namespace causalmine {
 // From check_pc_options().
 PcOptions read_pc_options(const Rcpp::List& options);
 
+// PC, or FCI if `options` has the flag `selection_bias`.
+using ConstraintSearch =
+    std::function<SearchResult(IndependenceTest&, const Knowledge&, const Context&)>;
+ConstraintSearch read_constraint_search(const Rcpp::List& options);
+
 // From knowledge_for().
 Knowledge read_knowledge(const Rcpp::List& knowledge);
 

@@ -32,7 +32,7 @@ class TabulatedTest : public cm::IndependenceTest {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List tabulated_pc_cpp(const Rcpp::List& tables, const Rcpp::List& options,
                             const Rcpp::List& knowledge, const Rcpp::List& runtime) {
-  const cm::PcOptions settings = cm::read_pc_options(options);
+  const cm::ConstraintSearch search = cm::read_constraint_search(options);
   const cm::Knowledge known = cm::read_knowledge(knowledge);
   std::vector<TabulatedTest> tests;
   tests.reserve(tables.size());
@@ -41,7 +41,7 @@ Rcpp::List tabulated_pc_cpp(const Rcpp::List& tables, const Rcpp::List& options,
   cm::run_job(runtime, [&](const cm::Context& context) {
     std::vector<cm::SearchResult> results;
     results.reserve(tests.size());
-    for (TabulatedTest& test : tests) results.push_back(cm::run_pc(test, settings, known, context));
+    for (TabulatedTest& test : tests) results.push_back(search(test, known, context));
     result = results.size() == 1 ? results.front() : cm::vote(results, 0.5, known, context);
     cm::describe_edges(result, tests.front(), context);
     cm::add_marginal_p_values(result, tests.front(), context);

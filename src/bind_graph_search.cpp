@@ -1,7 +1,6 @@
 #include <vector>
 
 #include "bind_graph.h"
-#include "core/graph/extension.h"
 #include "core/graph/gaussian_test.h"
 #include "core/graph/rank_correlation.h"
 #include "core/graph/screen.h"
@@ -18,17 +17,17 @@ cm::CorrelationMatrix view_matrix(SEXP matrix) {
 
 // `model` is a list of `cor`, `n` and `pair_n`, which may be NULL.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List gaussian_pc_cpp(const Rcpp::List& model, const Rcpp::List& options,
-                           const Rcpp::List& knowledge, const Rcpp::List& runtime) {
+Rcpp::List gaussian_search_cpp(const Rcpp::List& model, const Rcpp::List& options,
+                               const Rcpp::List& knowledge, const Rcpp::List& runtime) {
   const cm::GaussianModel gaussian{view_matrix(model["cor"]), Rcpp::as<double>(model["n"]),
                                    cm::view_numbers(model["pair_n"]).reals};
-  const cm::PcOptions settings = cm::read_pc_options(options);
+  const cm::ConstraintSearch search = cm::read_constraint_search(options);
   const cm::Knowledge known = cm::read_knowledge(knowledge);
   cm::SearchResult result;
   bool indefinite = false;
   cm::run_job(runtime, [&](const cm::Context& context) {
     cm::GaussianTest test(gaussian, context);
-    result = cm::run_pc(test, settings, known, context);
+    result = search(test, known, context);
     cm::describe_edges(result, test, context);
     indefinite = test.met_indefinite();
   });
@@ -91,16 +90,6 @@ Rcpp::List dag_class_cpp(const Rcpp::List& dag, const Rcpp::List& knowledge,
   cm::SearchResult result;
   cm::run_job(runtime, [&](const cm::Context& context) {
     result = cm::result_from_dag(arcs, known, context);
-  });
-  return cm::wrap_result(result);
-}
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List graph_of_edges_cpp(const Rcpp::List& edges, int nodes, const Rcpp::List& runtime) {
-  cm::SearchResult result;
-  result.edges = cm::read_edges(edges);
-  cm::run_job(runtime, [&](const cm::Context& context) {
-    result.order = cm::find_causal_order(nodes, result.edges, context);
   });
   return cm::wrap_result(result);
 }

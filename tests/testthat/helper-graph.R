@@ -59,8 +59,9 @@ d_separation_table <- function(dag) {
 
 # The engine's general path, on p-values from arrays such as d_separation_table().
 tabulated_pc <- function(tables, names, colliders = "majority", tiers = NULL, forbidden = NULL,
-                         required = NULL) {
+                         required = NULL, selection_bias = NULL) {
   options <- check_pc_options(0.01, colliders, Inf)
+  options$selection_bias <- selection_bias
   knowledge <- check_knowledge(tiers, forbidden, required, names)
   result <- tabulated_pc_cpp(tables, options, knowledge_for(knowledge, names), runtime_options(2L))
   method <- with_pc_options(list(name = "Oracle", rows = 100), options)

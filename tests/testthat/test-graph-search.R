@@ -50,7 +50,7 @@ test_that("votes over all subsets at once equal votes over one size at a time", 
       knowledge <- check_knowledge(NULL, NULL, NULL, colnames(cor))
       options <- check_pc_options(0.1, "majority", cap)
       model <- list(cor = cor, n = 20000, pair_n = pair_n)
-      gaussian_pc_cpp(model, options, knowledge, runtime_options(2L))$result
+      gaussian_search_cpp(model, options, knowledge, runtime_options(2L))$result
     }
     by_size <- search(cor * 0 + 20000)
     for (simd in available_simd()) {

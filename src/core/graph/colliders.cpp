@@ -73,7 +73,10 @@ class Judge {
     for (std::size_t i = 0; i < middles_.size(); ++i) {
       const Triple triple{question_.x, middles_[i], question_.y};
       const auto [with, without] = tallies_[i];
-      if (with == without || (rule == ColliderRule::conservative && with > 0 && without > 0)) {
+      if (smallest_.empty() && problem_.options.unseparated_is_collider) {
+        verdicts.colliders.push_back({triple});
+      } else if (with == without ||
+                 (rule == ColliderRule::conservative && with > 0 && without > 0)) {
         verdicts.ambiguous.push_back(triple);
       } else if (without > with) {
         verdicts.colliders.push_back({triple, weigh(triple.middle)});

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/graph/colliders.h"
+#include "core/graph/conflicts.h"
 #include "core/graph/extension.h"
 
 namespace causalmine {
@@ -65,6 +66,7 @@ SearchResult run_pc(IndependenceTest& test, const PcOptions& options, const Know
   result.separations = std::move(skeleton.separations);
   result.hubs = std::move(skeleton.hubs);
   sort_uniquely(result.hubs);
+  drop_weak_conflicts(problem, result);
   return result;
 }
 

@@ -19,6 +19,9 @@ struct PcOptions {
   int max_conditioning = std::numeric_limits<int>::max();
   // False for a search that is one task among many, whose caller reports the progress.
   bool report_progress = true;
+  // Whether a vote in which no set separates the pair makes a collider, and not an ambiguous
+  // triple.
+  bool unseparated_is_collider = false;
 };
 
 // PC-stable. `test` needs scratch space for context.threads() slots.

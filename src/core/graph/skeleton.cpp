@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <utility>
 
 namespace causalmine {
 namespace {
@@ -53,6 +54,31 @@ class SkeletonSearch {
     for (int size = 1; update_candidates() >= size; ++size) {
       if (size > problem_.options.max_conditioning || !try_sets_of_size(size)) break;
     }
+    return finish();
+  }
+
+  Skeleton thin(Skeleton start, std::vector<Nodes> pools) {
+    skeleton_ = std::move(start);
+    skeleton_.candidates = std::move(pools);
+    for (const Conflict& conflict : skeleton_.conflicts) {
+      assumed_.push_back({conflict.from, conflict.to});
+    }
+    for (const auto& [x, y] : std::exchange(skeleton_.pairs, {})) {
+      const auto is_this = [x = x, y = y](const Arc& arc) {
+        return std::min(arc.from, arc.to) == x && std::max(arc.from, arc.to) == y;
+      };
+      if (std::none_of(assumed_.begin(), assumed_.end(), is_this)) links_.push_back({x, y});
+    }
+    for (const int end : {0, 1}) {
+      for (Link& link : links_) {
+        link.ends = {End::exhausted, End::exhausted};
+        link.ends[end] = End::open;
+      }
+      for (int size = 1; size <= problem_.options.max_conditioning; ++size) {
+        if (!try_sets_of_size(size)) break;
+      }
+    }
+    update_candidates();
     return finish();
   }
 
@@ -241,5 +267,9 @@ void Skeleton::fill_pool(int end, int other, const Knowledge& knowledge, Nodes& 
 }
 
 Skeleton find_skeleton(const PcProblem& problem) { return SkeletonSearch(problem).run(); }
+
+void thin_skeleton(const PcProblem& problem, std::vector<Nodes> pools, Skeleton& skeleton) {
+  skeleton = SkeletonSearch(problem).thin(std::move(skeleton), std::move(pools));
+}
 
 }  // namespace causalmine

@@ -37,4 +37,8 @@ struct Skeleton {
 
 Skeleton find_skeleton(const PcProblem& problem);
 
+// Removes the pairs that a subset of the pool of one end separates. Each pool is sorted, and that
+// of the lower end is searched through first.
+void thin_skeleton(const PcProblem& problem, std::vector<Nodes> pools, Skeleton& skeleton);
+
 }  // namespace causalmine

@@ -1,0 +1,210 @@
+// A DAG can only imitate a *-> b <-> c <-* d. It directs b - c, and must then join a to c or d to
+// b, or leave a dependence unexplained. So pairs with a common neighbour are tested with that
+// neighbour as a collider, as in FCIT (Ramsey, Andrews and Spirtes 2025), and a change stays if the
+// PAG does stay legal.
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "core/ancestral/fci.h"
+#include "core/ancestral/members.h"
+#include "core/ancestral/zhang_rules.h"
+
+namespace causalmine::ancestral {
+namespace {
+
+bool holds(const Nodes& nodes, int node) {
+  return std::find(nodes.begin(), nodes.end(), node) != nodes.end();
+}
+
+struct Separator {
+  Nodes given;
+  TestResult result;
+};
+
+// By pairs with from < to.
+using Separators = std::map<Arc, Separator>;
+
+// A pair to examine, with the tests that it has had.
+struct Candidate {
+  Arc pair;
+  std::map<Nodes, TestResult> tested;
+  std::optional<Separator> proposal;
+};
+
+class TargetedSearch {
+ public:
+  TargetedSearch(const PcProblem& problem, const std::vector<Arc>& dag)
+      : problem_(problem),
+        dag_(problem.test.nodes(), dag, kDirected),
+        pag_(pag_of(dag_, problem.knowledge, problem.context)),
+        member_(dag_in(dag_, problem.context).value()) {
+    for (int node = 0; node < dag_.nodes(); ++node) causes_.push_back(ancestors(dag_, {node}));
+  }
+
+  SearchResult run() {
+    std::vector<Candidate> candidates = list_candidates();
+    for (bool changed = true; std::exchange(changed, false);) {
+      problem_.begin_phase("Testing for hidden causes", candidates.size());
+      problem_.context.parallel_for(candidates.size(), [&](std::size_t index, int slot) {
+        candidates[index].proposal = propose(candidates[index], slot);
+        problem_.advance();
+      });
+      for (const Candidate* candidate : clearest_first(candidates)) {
+        changed = try_change(*candidate) || changed;
+      }
+    }
+    SearchResult result = as_result(pag_, member_);
+    for (const auto& [pair, separator] : found_) {
+      result.separations.add(pair.from, pair.to, separator.given, separator.result.p_value);
+    }
+    return result;
+  }
+
+ private:
+  std::vector<Candidate> list_candidates() const {
+    std::vector<Candidate> candidates;
+    for (int x = 0; x < dag_.nodes(); ++x) {
+      Nodes partners;
+      for (const Link& middle : dag_.links(x)) {
+        for (const Link& y : dag_.links(middle.node)) {
+          if (x < y.node && !problem_.knowledge.must_join(x, y.node)) partners.push_back(y.node);
+        }
+      }
+      sort_uniquely(partners);
+      for (const int y : partners) candidates.push_back({{x, y}, {}, {}});
+    }
+    return candidates;
+  }
+
+  static std::vector<const Candidate*> clearest_first(const std::vector<Candidate>& candidates) {
+    std::vector<const Candidate*> proposed;
+    for (const Candidate& candidate : candidates) {
+      if (candidate.proposal) proposed.push_back(&candidate);
+    }
+    std::stable_sort(proposed.begin(), proposed.end(), [](const Candidate* a, const Candidate* b) {
+      return a->proposal->result.p_value > b->proposal->result.p_value;
+    });
+    return proposed;
+  }
+
+  bool is_separated(const Separator& separator) const {
+    return separator.result.p_value >= problem_.options.alpha;
+  }
+
+  // Tests the pair given what blocks its other paths, if `colliders` are the only colliders among
+  // its common neighbours. The blockers can be taken at either end.
+  Separator test_with(Candidate& candidate, const Nodes& colliders, int slot) const {
+    const auto [x, y] = candidate.pair;
+    Nodes sources{x, y};
+    for (const int node : pag_.common_neighbours(x, y)) {
+      if (!holds(colliders, node)) sources.push_back(node);
+    }
+    NodeSet region = reach(member_.graph, sources, [&](const Link& link) {
+      return link.to_parent() && !holds(colliders, link.node);
+    });
+    Separator best;
+    for (const auto& [end, other] : {Arc{x, y}, Arc{y, x}}) {
+      region[end] = 1;
+      region[other] = 0;
+      const Nodes given = first_blockers(member_.graph, {end, -1}, region, region).value();
+      const auto [known, is_new] = candidate.tested.try_emplace(given);
+      if (is_new) known->second = problem_.test.test(x, y, given, slot);
+      if (is_weaker(known->second, best.result)) best = {given, known->second};
+    }
+    return best;
+  }
+
+  static bool is_weaker(const TestResult& a, const TestResult& b) {
+    return a.made() && (!b.made() || comparable_size(a.strength) < comparable_size(b.strength));
+  }
+
+  // Makes colliders of the common neighbours, each time the one that leaves the least dependence.
+  std::optional<Separator> propose(Candidate& candidate, int slot) const {
+    const auto [x, y] = candidate.pair;
+    if (found_.count(candidate.pair) > 0) return std::nullopt;
+    Nodes colliders;
+    Nodes others;
+    for (const int node : pag_.common_neighbours(x, y)) {
+      (pag_.is_collider({x, node, y}) ? colliders : others).push_back(node);
+    }
+    if (others.empty() && !pag_.adjacent(x, y)) return std::nullopt;
+    Separator best = test_with(candidate, colliders, slot);
+    if (is_separated(best) && !pag_.adjacent(x, y)) return std::nullopt;
+    while (!is_separated(best)) {
+      auto chosen = others.end();
+      colliders.push_back(0);
+      for (auto node = others.begin(); node != others.end(); ++node) {
+        problem_.context.checkpoint();
+        colliders.back() = *node;
+        Separator next = test_with(candidate, colliders, slot);
+        if (!is_weaker(next.result, best.result)) continue;
+        best = std::move(next);
+        chosen = node;
+      }
+      if (chosen == others.end()) return std::nullopt;
+      colliders.back() = *chosen;
+      others.erase(chosen);
+    }
+    return best;
+  }
+
+  // A pair that no test has separated is separated as in the DAG, by its ancestors.
+  bool separates(const Separators& found, const Triple& triple) const {
+    const auto [left, middle, right] = triple;
+    const auto known = found.find({std::min(left, right), std::max(left, right)});
+    if (known != found.end()) return holds(known->second.given, middle);
+    return causes_[left][middle] != 0 || causes_[right][middle] != 0;
+  }
+
+  // The new arrowheads can make further colliders, and each of those must pass a test too.
+  bool try_change(const Candidate& candidate) {
+    Separators found = found_;
+    found[candidate.pair] = candidate.proposal.value();
+    MixedGraph skeleton = pag_;
+    skeleton.remove(candidate.pair.from, candidate.pair.to);
+    const Evidence evidence{[&](const Triple& triple) { return separates(found, triple); }, {}};
+    while (true) {
+      const OrientedPag oriented =
+          orient_pag(skeleton.pairs(), evidence, problem_.knowledge, problem_.context);
+      if (!oriented.conflicts.empty()) return false;
+      const MixedGraph& pag = oriented.graph;
+      const std::vector<Triple> triples = pag.unshielded_triples();
+      const auto untested = std::find_if(triples.begin(), triples.end(), [&](const Triple& triple) {
+        return separates(found, triple) && pag.is_collider(triple);
+      });
+      if (untested == triples.end()) {
+        std::optional<Member> member = mag_in(pag, problem_.context);
+        if (!member) return false;
+        pag_ = pag_of(member->graph, problem_.knowledge, problem_.context);
+        member_ = std::move(*member);
+        found_ = std::move(found);
+        return true;
+      }
+      Candidate pair{{untested->left, untested->right}, {}, {}};
+      Nodes colliders{untested->middle};
+      for (const int node : pag_.common_neighbours(untested->left, untested->right)) {
+        if (!separates(found, {untested->left, node, untested->right})) colliders.push_back(node);
+      }
+      Separator separator = test_with(pair, colliders, 0);
+      if (!is_separated(separator)) return false;
+      found[pair.pair] = std::move(separator);
+    }
+  }
+
+  const PcProblem& problem_;
+  const MixedGraph dag_;
+  // Per node, its ancestors in the DAG.
+  std::vector<NodeSet> causes_;
+  MixedGraph pag_;
+  Member member_;
+  Separators found_;
+};
+
+}  // namespace
+
+SearchResult run_targeted_fci(const PcProblem& problem, const std::vector<Arc>& dag) {
+  return TargetedSearch(problem, dag).run();
+}
+
+}  // namespace causalmine::ancestral

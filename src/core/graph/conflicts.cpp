@@ -1,0 +1,39 @@
+#include "core/graph/conflicts.h"
+
+#include <algorithm>
+
+#include "core/graph/extension.h"
+
+namespace causalmine {
+
+void drop_weak_conflicts(const PcProblem& problem, SearchResult& result) {
+  if (problem.knowledge.empty()) return;
+  const std::vector<Family> families = list_families(result.nodes, result.edges);
+  const double level = problem.options.alpha / (result.nodes * (result.nodes - 1.0) / 2);
+  // Whether `end` depends on one of `others` once `middle` joins their separating set, or leaves
+  // it.
+  const auto depends = [&](int end, int middle, const Nodes& others, bool joins) {
+    return std::any_of(others.begin(), others.end(), [&](int other) {
+      if (other == end || families[end].touches(other)) return false;
+      problem.context.checkpoint();
+      Nodes given = result.separations.separator(std::min(end, other), std::max(end, other));
+      given.erase(std::remove(given.begin(), given.end(), middle), given.end());
+      if (joins) given.push_back(middle);
+      return problem.test.test(end, other, given, 0).p_value < level;
+    });
+  };
+  const auto is_weak = [&](const Conflict& conflict) {
+    if (conflict.kind != ConflictKind::against_knowledge) return false;
+    // By the knowledge, `to` is a collider of no triple with `from`, and `from` is one.
+    const int from = conflict.from;
+    const int to = conflict.to;
+    const Family& around = families[to];
+    return !depends(from, to, around.parents, true) && !depends(from, to, around.siblings, true) &&
+           !depends(from, to, around.children, true) &&
+           !depends(to, from, families[from].parents, false);
+  };
+  std::vector<Conflict>& conflicts = result.conflicts;
+  conflicts.erase(std::remove_if(conflicts.begin(), conflicts.end(), is_weak), conflicts.end());
+}
+
+}  // namespace causalmine
