@@ -33,6 +33,10 @@ truncated_normals_cpp <- function(normal, key, runtime) {
     .Call(`_causalmine_truncated_normals_cpp`, normal, key, runtime)
 }
 
+find_ties_cpp <- function(variables, weights, runtime) {
+    .Call(`_causalmine_find_ties_cpp`, variables, weights, runtime)
+}
+
 choose_bins_cpp <- function(columns, weights, breaks, bins, runtime) {
     .Call(`_causalmine_choose_bins_cpp`, columns, weights, breaks, bins, runtime)
 }

@@ -109,6 +109,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// find_ties_cpp
+Rcpp::List find_ties_cpp(const Rcpp::List& variables, SEXP weights, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_find_ties_cpp(SEXP variablesSEXP, SEXP weightsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type variables(variablesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type weights(weightsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(find_ties_cpp(variables, weights, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // choose_bins_cpp
 Rcpp::List choose_bins_cpp(const Rcpp::List& columns, SEXP weights, const Rcpp::List& breaks, int bins, const Rcpp::List& runtime);
 RcppExport SEXP _causalmine_choose_bins_cpp(SEXP columnsSEXP, SEXP weightsSEXP, SEXP breaksSEXP, SEXP binsSEXP, SEXP runtimeSEXP) {
@@ -359,6 +371,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_causalmine_copula_boss_cpp", (DL_FUNC) &_causalmine_copula_boss_cpp, 4},
     {"_causalmine_copula_test_cpp", (DL_FUNC) &_causalmine_copula_test_cpp, 2},
     {"_causalmine_truncated_normals_cpp", (DL_FUNC) &_causalmine_truncated_normals_cpp, 3},
+    {"_causalmine_find_ties_cpp", (DL_FUNC) &_causalmine_find_ties_cpp, 3},
     {"_causalmine_choose_bins_cpp", (DL_FUNC) &_causalmine_choose_bins_cpp, 5},
     {"_causalmine_pack_codes_cpp", (DL_FUNC) &_causalmine_pack_codes_cpp, 4},
     {"_causalmine_checksum_cpp", (DL_FUNC) &_causalmine_checksum_cpp, 1},

@@ -45,6 +45,13 @@ data::CodedColumns read_coded_columns(const Rcpp::List& variables) {
   return columns;
 }
 
+Rcpp::List wrap_ties(const std::vector<data::Tie>& ties) {
+  return Rcpp::List::create(
+      Rcpp::Named("kind") =
+          map_fields(ties, [](auto& tie) { return std::string(name_of(tie.kind)); }),
+      Rcpp::Named("columns") = map_fields(ties, [](auto& tie) { return shifted(tie.columns, 1); }));
+}
+
 model::TermKey read_term_key(const Rcpp::List& key) {
   const auto* shape =
       std::find(kShapeNames.begin(), kShapeNames.end(), as<std::string>(key["shape"]));
@@ -60,3 +67,15 @@ Rcpp::List wrap_term_key(const model::TermKey& key) {
 }
 
 }  // namespace causalmine
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List find_ties_cpp(const Rcpp::List& variables, SEXP weights, const Rcpp::List& runtime) {
+  using namespace causalmine;
+  const data::CodedColumns columns = read_coded_columns(variables);
+  const double* counts = Rf_isNull(weights) ? nullptr : REAL_RO(weights);
+  std::vector<data::Tie> ties;
+  run_job(runtime, [&](const Context& context) {
+    ties = data::find_ties(data::Dataset(columns, counts, context), context);
+  });
+  return wrap_ties(ties);
+}

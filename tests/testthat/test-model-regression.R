@@ -36,7 +36,7 @@ test_that("the Gaussian and binomial fits and tests are those of glm() on repeat
       )
       expect_equal(fit$eta, unname(predict(truth, data)), tolerance = 1e-4)
       expect_equal(fit$log_likelihood, as.double(logLik(truth)), tolerance = 1e-5)
-      wald <- function(own) drop(coef(truth)[own] %*% solve(vcov(truth)[own, own], coef(truth)[own]))
+      wald <- function(own) sum(coef(truth)[own] * solve(vcov(truth)[own, own], coef(truth)[own]))
       expect_equal(fit$statistics, vapply(list(2:4, 5L, 6:7, 8L), wald, 0), tolerance = 1e-3)
     }
   }
@@ -60,7 +60,8 @@ test_that("the ordered and multinomial fits are those of MASS and nnet", {
     expect_equal(fit$log_likelihood, as.double(logLik(truth)), tolerance = 1e-6)
     slopes <- if (family == "ordered") coef(truth)[["x"]] else coef(truth)[, "x"]
     own <- grep("x$", colnames(vcov(truth)))
-    expect_equal(fit$statistics[4L], sum(slopes * solve(vcov(truth)[own, own], slopes)), tolerance = 1e-2)
+    wald <- sum(slopes * solve(vcov(truth)[own, own], slopes))
+    expect_equal(fit$statistics[4L], wald, tolerance = 1e-2)
   }
 })
 
@@ -124,12 +125,10 @@ test_that("sampling the information moves no estimate, and threads change nothin
   levels(data$c) <- 1:4
   data$c[1:12] <- 4L
   data$y <- coin(120000, plogis(data$score - 4 + 5 * (data$c == 4)))
-  quick <- regress(data[1:3], data$y, "binomial", three_factors, exact = FALSE, ridge = 0.16)
-  exact <- regress(data[1:3], data$y, "binomial", three_factors, ridge = 0.16)
+  fit <- function(...) regress(data[1:3], data$y, "binomial", three_factors, ridge = 0.16, ...)
+  quick <- fit(exact = FALSE)
+  exact <- fit()
   expect_equal(quick$log_likelihood, exact$log_likelihood, tolerance = 1e-5)
   expect_equal(quick$statistics[1:2], exact$statistics[1:2], tolerance = 0.1)
-  expect_identical(
-    regress(data[1:3], data$y, "binomial", three_factors, exact = FALSE, ridge = 0.16, threads = 1L),
-    quick
-  )
+  expect_identical(fit(exact = FALSE, threads = 1L), quick)
 })
