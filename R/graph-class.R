@@ -56,7 +56,8 @@ new_causal_graph <- function(result, variables, knowledge, method, gaussian = NU
   }
   search <- c(
     list(
-      format_version = 2L, method = method, variables = variables, knowledge = knowledge,
+      format_version = 2L, version = unname(getNamespaceVersion("causalmine")),
+      method = method, variables = variables, knowledge = knowledge,
       edge_columns = take(edges[-(1:2)], 0L), arc_keys = sort(arc_keys(arcs, nrow(variables)))
     ),
     result[names(result) != "edges"]
@@ -101,6 +102,7 @@ search_record <- function(graph, name = deparse1(substitute(graph))) {
 
 # Format 1 knew neither marks nor kinds of graph, and numbered the kinds of conflict.
 migrate_graph <- function(search, graph) {
+  search$version <- "0.1.0"
   search$kind <- if (search$method$name == "Imported graph") "dag" else "cpdag"
   search$edge_columns <- with_marks(search$edge_columns)
   search$conflicts$kind <- conflict_kinds$kind[search$conflicts$kind]

@@ -53,7 +53,7 @@ check_arcs <- function(arcs, names, argument) {
 
 check_knowledge <- function(tiers, forbidden, required, names) {
   knowledge <- list(
-    names = names, tiers = check_tiers(tiers, names),
+    names = names, tiers = check_tiers(tiers, names), tier_names = names(tiers),
     forbidden = check_arcs(forbidden, names, "forbidden"),
     required = check_arcs(required, names, "required")
   )

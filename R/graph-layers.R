@@ -30,6 +30,21 @@ assign_layers <- function(edges, count) {
   match(layer, sort(unique(layer)))
 }
 
+# Layers that each hold one tier, or nodes without any. Those follow the latest of their causes.
+assign_tiered_layers <- function(edges, tier) {
+  count <- length(tier)
+  arrows <- take(edges, !is_symmetric(edges$type) & is.na(tier[edges$to]))
+  stage <- replace(tier, is.na(tier), 0.5)
+  repeat {
+    late <- which(floor(stage[arrows$from]) + 0.5 > stage[arrows$to])
+    if (length(late) == 0L) break
+    stage[arrows$to[late]] <- floor(stage[arrows$from[late]]) + 0.5
+  }
+  within <- take(edges, stage[edges$from] == stage[edges$to])
+  place <- 2 * count * stage + assign_layers(within, count)
+  match(place, sort(unique(place)))
+}
+
 # Points are the nodes and then the waypoints. `routes` lists each edge's points from its earlier
 # end, and `links` the steps of all routes.
 add_waypoints <- function(edges, layer) {

@@ -5,14 +5,17 @@
 layout_spacing <- list(node = 0.7, waypoint = 0.55, port = 0.6, least_gap = 2.4, most_gap = 7)
 
 # `sizes` has a row per node, with its width and height; `room` is the width and height to fill;
-# `line` is the height of a line of text. All are in inches.
-layout_graph <- function(edges, sizes, room, line) {
+# `line` is the height of a line of text; `label` is the width of the widest name of a `tier`. All
+# are in inches. The result has the nodes' `boxes`, the edges' `paths`, the `line` that fits, and
+# the tiers' `bands`.
+layout_graph <- function(edges, sizes, room, line, tier = rep(NA, nrow(sizes)), label = 0) {
   count <- nrow(sizes)
   joined <- sort(unique(c(edges$from, edges$to)))
   plan <- list(layers = list(), routes = list(), layer = integer())
   if (length(joined) > 0L) {
     edges <- renumber(edges, match(seq_len(count), joined))
-    plan <- add_waypoints(edges, assign_layers(edges, length(joined)))
+    plan <- add_waypoints(edges, assign_tiered_layers(edges, tier[joined]))
+    plan$tier <- tier[joined][match(seq_len(max(plan$layer)), plan$layer)]
     plan$layers <- order_layers(plan)
   }
   sizes <- sizes / line
@@ -21,6 +24,9 @@ layout_graph <- function(edges, sizes, room, line) {
   options <- lapply(list(2:1, 1:2), function(axes) {
     frame <- measure_layers(plan, sizes[joined, axes, drop = FALSE])
     frame$axes <- axes
+    # The bands of tiers need room along, and across for their labels.
+    frame$margins <- c(1.2, 1 + c(1, label / line)[axes[1L]]) * !all(is.na(plan$tier))
+    frame$extent <- frame$extent + frame$margins
     c(frame, fit_scale(frame$extent[axes], sizes[alone, , drop = FALSE], room, line))
   })
   best <- options[[which.max(vapply(options, `[[`, 0, "scale") * c(1.05, 1))]]
@@ -30,7 +36,7 @@ layout_graph <- function(edges, sizes, room, line) {
   if (length(joined) == 0L) shelf$boxes[, "y"] <- shelf$boxes[, "y"] + (room[2L] - shelf$height) / 2
   list(
     boxes = rbind(drawn$boxes, shelf$boxes)[order(c(joined, alone)), , drop = FALSE],
-    paths = drawn$paths, line = best$scale
+    paths = drawn$paths, line = best$scale, bands = drawn$bands
   )
 }
 
@@ -104,11 +110,13 @@ fit_layout <- function(plan, frame, room, middle) {
   if (length(plan$layers) == 0L) {
     return(list(boxes = cbind(x = 0, y = 0, width = 0, height = 0)[0L, ], paths = list()))
   }
-  space <- room[frame$axes] / frame$scale
+  margins <- frame$margins
+  space <- room[frame$axes] / frame$scale - margins
+  breadth <- frame$extent[2L] - margins[2L]
   gap <- min(layout_spacing$most_gap, (space[1L] - sum(frame$bands)) / (length(frame$bands) - 1))
   centres <- cumsum(frame$bands + gap) - frame$bands / 2 - gap
   centres <- centres - (sum(frame$bands + gap) - gap) / 2
-  across <- (frame$across - frame$extent[2L] / 2) * min(2, space[2L] / frame$extent[2L])
+  across <- (frame$across - breadth / 2) * min(2, space[2L] / breadth) + margins[2L] / 2
   to_inches <- function(along, across) {
     xy <- cbind(along, across)[, frame$axes, drop = FALSE] * frame$scale
     cbind(x = middle[1L] + xy[, 1L], y = middle[2L] - xy[, 2L])
@@ -128,7 +136,18 @@ fit_layout <- function(plan, frame, room, middle) {
     if (plan$forward[i]) path else path[rev(seq_len(nrow(path))), ]
   })
   places <- to_inches(centres[plan$layer[nodes]], across[nodes])
-  list(boxes = cbind(places, width = sizes[, 1L], height = sizes[, 2L]), paths = paths)
+  half <- (min(2 * breadth, space[2L]) + margins[2L]) / 2
+  bands <- lapply(sort(unique(plan$tier)), function(tier) {
+    layers <- which(plan$tier == tier)
+    along <- range(centres[layers] + outer(frame$bands[layers] + margins[1L], c(-0.5, 0.5)))
+    corners <- to_inches(along, c(-half, half))
+    list(
+      tier = tier, box = c(colMeans(corners), abs(diff(corners))),
+      label_at = to_inches(mean(along), margins[2L] / 2 - half)
+    )
+  })
+  boxes <- cbind(places, width = sizes[, 1L], height = sizes[, 2L])
+  list(boxes = boxes, paths = paths, bands = bands)
 }
 
 # Where each route leaves its first node: side by side, in the order of their next points.

@@ -1,179 +1,241 @@
-# Each edge takes its colour from one row and its dashes from one row.
-edge_styles <- list(
-  name = c(
-    "positive", "negative", "unsigned", "conflict", "assumed", "same", "extra", "missing",
-    "other mark"
-  ),
-  label = c(
-    "positive", "negative", "no sign", "in conflict", "required", "in both", "only in this graph",
-    "only in the other", "marked differently"
-  ),
-  colour = plot_colours[c("blue", "vermillion", rep("grey", 4L), "vermillion", "blue", "green")],
-  dash = c("solid", "solid", "solid", "42", "12", "solid", "solid", "42", "4212")
-)
-
-most_plotted_edges <- 2000L
-
 #' Plot a graph, or its difference from another
 #'
-#' Draws the variables in layers, causes before effects, from the top or from the left, whichever
-#' gives the larger labels. No edge passes through a node. An undirected edge has no arrowhead.
-#' Colour shows the sign of an edge and width its strength, or its frequency after a vote. Edges in
-#' conflict are dashed and required ones dotted. Variables without edges stand below the rest.
+#' Colour shows the sign of an edge, and width its strength, or its frequency where it has one. Past
+#' 50 edges the weak ones are paler too. Edges in conflict are dashed and required ones dotted. A
+#' hollow arrowhead is a direction that is not `firm`. An undirected edge has a square at each end,
+#' and a PAG has its circles. Variables without edges stand below the rest.
 #'
 #' A larger device gives larger labels. The limit is 2,000 edges; use `around` to show a part.
 #'
-#' @param x A [causal_graph].
+#' @section Layouts:
+#' * `"layered"` puts causes before effects, from the top or from the left, whichever gives the
+#'   larger labels. Tiers are labelled bands, with the names of the list `tiers`. No edge passes
+#'   through a node.
+#' * `"force"` draws strongly joined variables together (Fruchterman and Reingold 1991), which shows
+#'   clusters. It uses no random numbers.
+#' * `"circular"` keeps each of the `groups` together.
+#' * A matrix of two columns gives the coordinates, with a row per node, matched by row name if it
+#'   has those. The value of an earlier plot puts each node in the same place.
+#'
+#' @param x,object A [causal_graph].
 #' @param against `NULL`, or a second graph in any form that [compare_graphs()] takes as the truth.
 #'   The plot then shows where the two agree and differ.
 #' @param around `NULL`, or node names. Only these and their neighbours are drawn.
 #' @param labels `NULL`, or a character vector of labels, named by the nodes that they replace.
 #' @param main `NULL` or a string, the title.
 #' @param legend `TRUE` or `FALSE`, whether to draw the key.
-#' @param ... Must be empty.
-#' @return `x`, invisibly.
+#' @param layout `"layered"`, `"force"`, `"circular"` or a numeric matrix. The default, `NULL`, is
+#'   layered up to 50 edges and by force beyond.
+#' @param groups `NULL`, a named list of node names, or a vector of groups whose names are nodes.
+#'   Each group gets a colour. Without layers, the default is the tiers.
+#' @param min_strength,min_frequency Numbers from 0 to 1. Weaker or rarer edges are not drawn.
+#' @param edge_labels `"none"`, `"strength"` or `"frequency"`: the number to write on each edge.
+#' @param colour `TRUE`, or `FALSE` for black, white and greys.
+#' @param type `"graph"`, or `"stability"` for a bar per edge, which shows how often the resamples
+#'   had it in each direction. That needs a search with `frequencies`, and takes no `against`.
+#' @param size Two numbers, the width and height in inches at which the figure will be saved.
+#' @param ... For `autoplot()`, the arguments of `plot()`. Otherwise it must be empty.
+#' @return `plot()` gives the layout, invisibly: a matrix of coordinates with a row per node, or
+#'   `NULL` for the stability plot. `ggplot2::autoplot()` gives the same figure as a ggplot.
 #' @examples
 #' graph <- rank_pc(swiss, alpha = 0.05)
-#' plot(graph, labels = c(Infant.Mortality = "Infant mortality"))
-#' plot(graph, against = rank_pc(swiss, alpha = 0.2))
+#' places <- plot(graph, labels = c(Infant.Mortality = "Infant mortality"))
+#' plot(graph, edge_labels = "strength", colour = FALSE)
+#' plot(graph, against = rank_pc(swiss, alpha = 0.2), layout = places)
+#' plot(graph, layout = "circular", groups = list(school = c("Education", "Examination")))
 #' @export
 plot.causal_graph <- function(x, against = NULL, around = NULL, labels = NULL, main = NULL,
-                              legend = TRUE, ...) {
+                              legend = TRUE, layout = NULL, groups = NULL, min_strength = 0,
+                              min_frequency = 0, edge_labels = c("none", "strength", "frequency"),
+                              colour = TRUE, type = c("graph", "stability"), ...) {
   check_dots_empty(...)
-  picture <- if (is.null(against)) style_graph(x) else style_difference(x, against)
-  picture <- zoom_picture(picture, around)
-  text <- wrap_labels(choose_labels(picture$names, labels))
-  used <- edge_styles$name %in% c(picture$edges$colour, picture$edges$dash)
-  key <- take(edge_styles, check_flag(legend) & used)
+  request <- check_plot(as.list(environment()))
   old <- graphics::par(mar = c(0.4, 0.4, if (is.null(main)) 0.4 else 2.5, 0.4))
   on.exit(graphics::par(old))
   graphics::plot.new()
   room <- graphics::par("pin")
-  line <- graphics::par("cin")[2L] * graphics::par("cex") * 0.85
-  key_height <- min(room[2L] / 4, max(1, ceiling(length(key$label) / 3)) * 1.1 * line + 0.1)
-  graphics::plot.window(c(0, room[1L]), c(0, room[2L]) - key_height, xaxs = "i", yaxs = "i")
+  graphics::plot.window(c(0, room[1L]), c(0, room[2L]), xaxs = "i", yaxs = "i")
   graphics::title(main)
-  if (length(text) > 0L) {
-    layout <- layout_graph(picture$edges, label_sizes(text, line), room - c(0, key_height), line)
-    draw_edges_along(layout, picture$edges, line)
-    draw_nodes(layout, text, picture$names %in% picture$left_out, line)
+  drawing <- compose_plot(request, room)
+  render_scene(drawing$scene)
+  invisible(drawing$layout)
+}
+
+#' @rdname plot.causal_graph
+#' @name autoplot.causal_graph
+#' @usage \method{autoplot}{causal_graph}(object, size = c(7, 7), ...)
+#' @rawNamespace S3method(ggplot2::autoplot, causal_graph, autoplot_graph)
+NULL
+
+autoplot_graph <- function(object, size = c(7, 7), ...) {
+  if (!is.numeric(size) || length(size) != 2L || !all(is.finite(size) & size >= 1)) {
+    reject_argument("size", "a width and a height of at least 1 inch", size)
   }
+  # The arguments and defaults are those of plot().
+  collect <- plot.causal_graph
+  body(collect) <- quote({
+    check_dots_empty(...)
+    as.list(environment())
+  })
+  request <- check_plot(collect(object, ...))
+  # Text is measured on a device.
+  previous <- grDevices::dev.cur()
+  grDevices::pdf(NULL)
+  on.exit({
+    grDevices::dev.off()
+    if (previous > 1L) grDevices::dev.set(previous)
+  })
+  ggplot_scene(compose_plot(request, size)$scene, size) + ggplot2::ggtitle(request$main)
+}
+
+# Adds the `picture` to the arguments of plot().
+check_plot <- function(request) {
+  request$type <- check_choice(request$type, c("graph", "stability"), "type")
+  field <- check_choice(request$edge_labels, c("none", "strength", "frequency"), "edge_labels")
+  request$edge_labels <- field
+  for (flag in c("legend", "colour")) check_flag(request[[flag]], flag)
+  against <- request$against
+  picture <- if (is.null(against)) style_graph(request$x) else style_difference(request$x, against)
+  if (field != "none") require_field(picture$edges[[field]], field, "edge_labels")
+  if (request$type == "stability") require_field(picture$edges$frequency, "frequency", "type")
+  picture$group <- check_groups(request$groups, picture$names)
+  layout <- request$layout
+  if (is.matrix(layout) || is.data.frame(layout)) layout <- name_rows(layout, picture$names)
+  picture <- thin_picture(picture, "strength", request$min_strength)
+  picture <- zoom_picture(thin_picture(picture, "frequency", request$min_frequency), request$around)
+  picture$text <- choose_labels(picture$names, request$labels)
+  if (is.null(layout)) {
+    layout <- if (length(picture$edges$from) > most_layered_edges) "force" else "layered"
+  } else if (is.matrix(layout)) {
+    match_columns(picture$names, rownames(layout), "x", holder = "`layout`")
+  } else {
+    layout <- check_choice(layout, c("layered", "force", "circular"))
+  }
+  if (is.null(request$groups) && !identical(layout, "layered")) {
+    picture$group <- factor(picture$tier, labels = tier_labels(picture)[sort(unique(picture$tier))])
+  }
+  picture$group <- droplevels(picture$group)
+  replace(request, c("layout", "picture"), list(layout, picture))
+}
+
+tier_labels <- function(picture) name_tiers(picture$tier, picture$tier_names)
+
+name_rows <- function(layout, names) {
+  layout <- as.matrix(layout)
+  unnamed <- is.null(rownames(layout))
+  if (!is.numeric(layout) || ncol(layout) != 2L || !all(is.finite(layout)) ||
+    (unnamed && nrow(layout) != length(names))) {
+    reject_argument("layout", "a matrix of two finite coordinates for each node", layout)
+  }
+  if (unnamed) rownames(layout) <- names
+  layout
+}
+
+# The `scene` that fills `room`, and the `layout` of its nodes.
+compose_plot <- function(request, room) {
+  line <- min(0.85 * graphics::par("cin")[2L] * graphics::par("cex"), max(0.12, room[1L] / 30))
+  picture <- request$picture
+  if (request$type == "stability" && length(picture$edges$from) > 0L) {
+    return(list(scene = scene_stability(request, room, line)))
+  }
+  fills <- group_fills(nlevels(picture$group), request$colour)
+  entries <- list_key(picture, fills, request$colour)
+  if (!request$legend) entries <- take(entries, 0L)
+  key <- scene_key(entries, room[1L], min(0.88 * line, room[2L] / 15))
   if (length(picture$edges$from) == 0L) {
-    graphics::text(room[1L] / 2, -key_height / 2, "No edges", cex = 0.85, font = 3L, xpd = NA)
+    key$scene <- c(key$scene, scene_text(c(room[1L] / 2, key$height + line), "No edges", line))
+    key$height <- key$height + 2 * line
   }
-  draw_key_below(key, room[1L], key_height)
-  invisible(x)
-}
-
-style_graph <- function(graph) {
-  edges <- edge_table(graph)
-  names <- node_names(graph)
-  variables <- search_record(graph)$variables
-  weight <- if (is.null(edges$frequency)) abs(edges$strength) else edges$frequency^2 * 0.6
-  colour <- replace(c("negative", "positive")[(edges$sign > 0) + 1L], is.na(edges$sign), "unsigned")
-  list(
-    names = names, left_out = setdiff(variables$name, searched_names(variables)),
-    edges = list(
-      from = match(edges$from, names), to = match(edges$to, names),
-      type = edges$type, colour = colour,
-      dash = c(NA, "assumed", "conflict", "conflict")[1L + edges$assumed + 2L * edges$conflict],
-      width = 0.7 + 3.5 * replace(weight, is.na(weight), 0.2)
-    )
+  if (length(picture$names) == 0L) {
+    return(key)
+  }
+  above <- c(room[1L], max(room[2L] - key$height, room[2L] / 3))
+  picture$text <- wrap_labels(picture$text)
+  placed <- place_nodes(picture, request$layout, above, line)
+  edges <- resolve_styles(picture$edges, request$colour)
+  if (request$colour && length(edges$from) > most_layered_edges) edges <- fade_weak(edges)
+  scene <- c(
+    scene_bands(placed$bands, tier_labels(picture), placed$line),
+    scene_edges(placed, edges, request$edge_labels),
+    scene_nodes(placed, picture, fills)
   )
+  lift <- function(item) replace(item, "points", list(t(t(item$points) + room - above)))
+  layout <- t(t(placed$boxes[, c("x", "y"), drop = FALSE]) / above)
+  rownames(layout) <- picture$names
+  list(scene = c(lapply(scene, lift), key$scene), layout = structure(layout, fitted = TRUE))
 }
 
-style_difference <- function(graph, against) {
-  picture <- align_graphs(graph, against, arguments = c("x", "against"))
-  status <- picture$edges$status
-  picture$edges$colour <- picture$edges$dash <- status
-  picture$edges$width <- 2.4 - 1.2 * (status == "same")
-  picture
-}
-
-zoom_picture <- function(picture, around) {
+place_nodes <- function(picture, layout, room, line) {
   edges <- picture$edges
-  if (!is.null(around)) {
-    centre <- match_columns(around, picture$names, "around")
-    near <- edges$from %in% centre | edges$to %in% centre
-    kept <- sort(unique(c(centre, edges$from[near], edges$to[near])))
-    edges <- take(edges, edges$from %in% kept & edges$to %in% kept)
-    edges <- renumber(edges, match(seq_along(picture$names), kept))
-    picture[c("names", "edges")] <- list(picture$names[kept], edges)
+  height <- graphics::strheight(picture$text, "inches", cex = as_cex(line))
+  sizes <- cbind(text_width(picture$text, line), height) + 0.7 * line
+  if (identical(layout, "layered")) {
+    label <- max(0, text_width(tier_labels(picture), line))
+    return(layout_graph(edges, sizes, room, line, picture$tier, label))
   }
-  if (length(edges$from) > most_plotted_edges) {
-    abort(
-      "limit", "A plot of ", count_of(length(edges$from), "edge"), " cannot be read; the limit is ",
-      count_of(most_plotted_edges, "edge"), ". Show a part with `around`, or use as_dot()."
+  if (identical(layout, "force")) {
+    return(layout_by_force(edges, sizes, room, line))
+  }
+  centres <- if (is.matrix(layout)) {
+    layout[picture$names, , drop = FALSE]
+  } else {
+    circle_centres(edges, picture$group)
+  }
+  # The value of plot() is in shares of the room.
+  fitted <- isTRUE(attr(layout, "fitted"))
+  centres <- if (fitted) t(t(centres) * room) else fill_room(centres, sizes, room)
+  layout_at(centres, edges, sizes, line)
+}
+
+scene_bands <- function(bands, names, line) {
+  join_scenes(function(band) {
+    c(
+      scene_box(band$box, "grey93"),
+      scene_text(band$label_at, names[band$tier], line, "grey25")
     )
-  }
-  picture
+  }, bands)
 }
 
-choose_labels <- function(names, labels) {
-  if (is.null(labels)) {
-    return(names)
-  }
-  if (!is.character(labels) || is.null(names(labels)) || anyNA(labels)) {
-    reject_argument("labels", "a character vector whose names are nodes", labels)
-  }
-  given <- match(names, as_utf8(names(labels)))
-  unname(ifelse(is.na(given), names, labels[given]))
+# Thin edges lie below thick ones, and the marks and labels above all.
+scene_edges <- function(placed, edges, field) {
+  line <- placed$line
+  drawn <- lapply(order(edges$width), function(i) {
+    scene_edge(placed$paths[[i]], take(edges, i), line)
+  })
+  part <- function(name) join_scenes(`[[`, drawn, rep(name, length(drawn)))
+  c(part("line"), part("marks"), if (field != "none") scene_edge_labels(placed, edges, field))
 }
 
-# Breaks a long label after a space, dot, dash or underscore.
-wrap_labels <- function(labels) {
-  long <- nchar(labels) > 18L & !grepl("\n", labels, fixed = TRUE)
-  lines <- gsub("(.{1,18}$|.{4,17}[ ._-]|.{18})", "\\1\n", labels[long], perl = TRUE)
-  replace(labels, long, sub("\n$", "", gsub(" \n", "\n", lines, fixed = TRUE)))
-}
-
-label_sizes <- function(text, line) {
-  cbind(
-    graphics::strwidth(text, "inches", cex = 0.85) + 0.7 * line,
-    graphics::strheight(text, "inches", cex = 0.85) + 0.7 * line
+# Each label goes to the point near the middle of its edge that is farthest from nodes and labels.
+scene_edge_labels <- function(placed, edges, field) {
+  line <- 0.8 * placed$line
+  values <- edges[[field]]
+  text <- if (field == "strength") sprintf("%.2f", values) else sprintf("%.0f%%", 100 * values)
+  boxes <- placed$boxes
+  for (i in which(!is.na(values))) {
+    path <- placed$paths[[i]]
+    along <- c(0, cumsum(sqrt(rowSums(diff(path)^2))) + 1e-9)
+    wanted <- max(along) * c(0.5, 0.42, 0.58, 0.34, 0.66, 0.26, 0.74)
+    spots <- apply(path, 2L, function(x) stats::approx(along, x, wanted, rule = 2L, ties = min)$y)
+    size <- c(text_width(text[i], line) + 0.2 * line, 0.85 * line)
+    widened <- boxes + rep(c(0, 0, size), each = nrow(boxes))
+    space <- pmin(apply(clearance(spots, widened), 1L, min), 0.3 * line)
+    boxes <- rbind(boxes, c(spots[which.max(space), ], size))
+  }
+  boxes <- boxes[-seq_len(nrow(placed$boxes)), , drop = FALSE]
+  c(
+    join_scenes(function(i) scene_box(boxes[i, ], "white"), seq_len(nrow(boxes))),
+    scene_text(boxes[, 1:2], text[!is.na(values)], line)
   )
 }
 
-draw_edges_along <- function(layout, edges, line) {
-  colours <- edge_styles$colour[match(edges$colour, edge_styles$name)]
-  dashes <- edge_styles$dash[match(edges$dash, edge_styles$name, nomatch = 1L)]
-  widths <- edges$width * sqrt(layout$line / line)
-  for (i in order(widths)) {
-    path <- layout$paths[[i]]
-    if (edges$type[i] == "directed") {
-      last <- nrow(path)
-      tip <- path[last, ]
-      back <- path[last - 1L, ] - tip
-      back <- back / sqrt(sum(back^2)) * (0.5 + 0.04 * edges$width[i]) * layout$line
-      side <- c(-back[2L], back[1L]) * 0.45
-      head <- rbind(tip, tip + back + side, tip + back - side)
-      graphics::polygon(head, col = colours[i], border = NA)
-      path[last, ] <- tip + 0.8 * back
-    }
-    graphics::lines(path, col = colours[i], lty = dashes[i], lwd = widths[i], lend = "butt")
-  }
-}
-
-draw_nodes <- function(layout, text, left_out, line) {
-  centre <- layout$boxes[, c("x", "y"), drop = FALSE]
-  half <- layout$boxes[, c("width", "height"), drop = FALSE] / 2
-  graphics::rect(
-    centre[, 1L] - half[, 1L], centre[, 2L] - half[, 2L], centre[, 1L] + half[, 1L],
-    centre[, 2L] + half[, 2L],
-    col = ifelse(left_out, "white", "grey96"), border = ifelse(left_out, "grey75", "grey35"),
-    lwd = 0.8 * sqrt(layout$line / line), xpd = NA
-  )
-  ink <- ifelse(left_out, "grey55", "black")
-  graphics::text(centre, text, cex = 0.85 * layout$line / line, col = ink)
-}
-
-draw_key_below <- function(key, width, height) {
-  if (length(key$label) == 0L) {
-    return(invisible())
-  }
-  graphics::legend(
-    width / 2, -height / 2, key$label,
-    col = key$colour, lty = key$dash, lwd = 2, ncol = min(3L, length(key$label)), xjust = 0.5,
-    yjust = 0.5, cex = min(0.75, width / 6), bty = "n", seg.len = 2.5, xpd = NA
-  )
+scene_nodes <- function(placed, picture, fills) {
+  fill <- fills[picture$group]
+  fill[is.na(fill)] <- if (length(fills) > 0L) "white" else "grey98"
+  border <- ifelse(picture$faint, "grey75", "grey35")
+  boxes <- join_scenes(function(i) {
+    scene_box(placed$boxes[i, ], fill[i], border[i], min(0.8, 6 * placed$line))
+  }, seq_along(fill))
+  ink <- ifelse(picture$faint, "grey55", "black")
+  c(boxes, scene_text(placed$boxes[, 1:2], picture$text, placed$line, ink))
 }

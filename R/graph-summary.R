@@ -19,7 +19,9 @@ summary.causal_graph <- function(object, ...) {
   ambiguous <- list2DF(lapply(search$ambiguous, function(nodes) names[nodes]))
   paragraphs <- list(
     data = describe_variables(search$variables, search$method$rows),
-    method = search$method$description,
+    method = c(search$method$description, paste0(
+      "The analysis used the R package causalmine, version ", search$version, "."
+    )),
     knowledge = describe_knowledge(search$knowledge, sum(conflicts$with_knowledge)),
     result = c(
       paste0("The graph has ", count_edges(edges), "."),
@@ -93,14 +95,15 @@ describe_variables <- function(variables, rows) {
 describe_knowledge <- function(knowledge, disagreements) {
   list_arcs <- function(arcs, verb) {
     arrows <- paste(knowledge$names[arcs$from], "->", knowledge$names[arcs$to], recycle0 = TRUE)
-    if (length(arrows) > 0L) paste0("The search ", verb, " ", quote_names(arrows, 10L), ".")
+    if (length(arrows) > 0L) paste0("The search ", verb, " ", quote_names(arrows, 100L), ".")
   }
-  tiers <- vapply(split(knowledge$names, knowledge$tiers), quote_names, "", most = 10L)
+  tiers <- vapply(split(knowledge$names, knowledge$tiers), quote_names, "", most = Inf)
+  labels <- sub("^Tier ", "", name_tiers(knowledge$tiers, knowledge$tier_names))
   stated <- c(
     if (length(tiers) > 0L) {
       paste0(
         "No variable could cause one in an earlier tier: ",
-        paste0("(", seq_along(tiers), ") ", tiers, collapse = "; "), "."
+        paste0("(", labels[as.integer(names(tiers))], ") ", tiers, collapse = "; "), "."
       )
     },
     list_arcs(knowledge$forbidden, "forbade"), list_arcs(knowledge$required, "required")

@@ -2,6 +2,7 @@
 % Please edit documentation in R/graph-plot.R
 \name{plot.causal_graph}
 \alias{plot.causal_graph}
+\alias{autoplot.causal_graph}
 \title{Plot a graph, or its difference from another}
 \usage{
 \method{plot}{causal_graph}(
@@ -11,11 +12,20 @@
   labels = NULL,
   main = NULL,
   legend = TRUE,
+  layout = NULL,
+  groups = NULL,
+  min_strength = 0,
+  min_frequency = 0,
+  edge_labels = c("none", "strength", "frequency"),
+  colour = TRUE,
+  type = c("graph", "stability"),
   ...
 )
+
+\method{autoplot}{causal_graph}(object, size = c(7, 7), ...)
 }
 \arguments{
-\item{x}{A \link{causal_graph}.}
+\item{x, object}{A \link{causal_graph}.}
 
 \item{against}{\code{NULL}, or a second graph in any form that \code{\link[=compare_graphs]{compare_graphs()}} takes as the truth.
 The plot then shows where the two agree and differ.}
@@ -28,22 +38,56 @@ The plot then shows where the two agree and differ.}
 
 \item{legend}{\code{TRUE} or \code{FALSE}, whether to draw the key.}
 
-\item{...}{Must be empty.}
+\item{layout}{\code{"layered"}, \code{"force"}, \code{"circular"} or a numeric matrix. The default, \code{NULL}, is
+layered up to 50 edges and by force beyond.}
+
+\item{groups}{\code{NULL}, a named list of node names, or a vector of groups whose names are nodes.
+Each group gets a colour. Without layers, the default is the tiers.}
+
+\item{min_strength, min_frequency}{Numbers from 0 to 1. Weaker or rarer edges are not drawn.}
+
+\item{edge_labels}{\code{"none"}, \code{"strength"} or \code{"frequency"}: the number to write on each edge.}
+
+\item{colour}{\code{TRUE}, or \code{FALSE} for black, white and greys.}
+
+\item{type}{\code{"graph"}, or \code{"stability"} for a bar per edge, which shows how often the resamples
+had it in each direction. That needs a search with \code{frequencies}, and takes no \code{against}.}
+
+\item{...}{For \code{autoplot()}, the arguments of \code{plot()}. Otherwise it must be empty.}
+
+\item{size}{Two numbers, the width and height in inches at which the figure will be saved.}
 }
 \value{
-\code{x}, invisibly.
+\code{plot()} gives the layout, invisibly: a matrix of coordinates with a row per node, or
+\code{NULL} for the stability plot. \code{ggplot2::autoplot()} gives the same figure as a ggplot.
 }
 \description{
-Draws the variables in layers, causes before effects, from the top or from the left, whichever
-gives the larger labels. No edge passes through a node. An undirected edge has no arrowhead.
-Colour shows the sign of an edge and width its strength, or its frequency after a vote. Edges in
-conflict are dashed and required ones dotted. Variables without edges stand below the rest.
+Colour shows the sign of an edge, and width its strength, or its frequency where it has one. Past
+50 edges the weak ones are paler too. Edges in conflict are dashed and required ones dotted. A
+hollow arrowhead is a direction that is not \code{firm}. An undirected edge has a square at each end,
+and a PAG has its circles. Variables without edges stand below the rest.
 }
 \details{
 A larger device gives larger labels. The limit is 2,000 edges; use \code{around} to show a part.
 }
+\section{Layouts}{
+
+\itemize{
+\item \code{"layered"} puts causes before effects, from the top or from the left, whichever gives the
+larger labels. Tiers are labelled bands, with the names of the list \code{tiers}. No edge passes
+through a node.
+\item \code{"force"} draws strongly joined variables together (Fruchterman and Reingold 1991), which shows
+clusters. It uses no random numbers.
+\item \code{"circular"} keeps each of the \code{groups} together.
+\item A matrix of two columns gives the coordinates, with a row per node, matched by row name if it
+has those. The value of an earlier plot puts each node in the same place.
+}
+}
+
 \examples{
 graph <- rank_pc(swiss, alpha = 0.05)
-plot(graph, labels = c(Infant.Mortality = "Infant mortality"))
-plot(graph, against = rank_pc(swiss, alpha = 0.2))
+places <- plot(graph, labels = c(Infant.Mortality = "Infant mortality"))
+plot(graph, edge_labels = "strength", colour = FALSE)
+plot(graph, against = rank_pc(swiss, alpha = 0.2), layout = places)
+plot(graph, layout = "circular", groups = list(school = c("Education", "Examination")))
 }

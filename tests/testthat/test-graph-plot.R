@@ -5,14 +5,6 @@ random_layout <- function(graph) {
   layout_graph(graph$edges, sizes, c(7, 7), 0.17)
 }
 
-# [point, box] is how far outside the box the point lies; negative if inside.
-clearance <- function(points, boxes) {
-  gap <- function(centre, size) {
-    abs(outer(points[, centre], boxes[, centre], `-`)) - rep(boxes[, size] / 2, each = nrow(points))
-  }
-  pmax(gap("x", "width"), gap("y", "height"))
-}
-
 test_that("no edge passes through a node, no nodes overlap, and all is on the page", {
   set.seed(1)
   for (i in 1:24) {
@@ -73,4 +65,76 @@ test_that("the picture tells signs, conflicts and differences apart", {
   other <- data.frame(from = c("a", "a"), to = c("c", "b"), type = "directed")
   expect_identical(style_difference(graph, other)$edges$colour, c("extra", "other mark", "missing"))
   expect_identical(wrap_labels("systolic_blood_pressure"), "systolic_blood_\npressure")
+})
+
+# Three clusters of eight, with weak edges between them.
+clustered_graph <- function() {
+  cluster <- rep(1:3, each = 8L)
+  weights <- upper.tri(diag(24L)) * ifelse(outer(cluster, cluster, `==`), 0.3, 0)
+  weights[cbind(1:16, 9:24)] <- 0.1
+  dimnames(weights) <- rep(list(paste0(letters[cluster], 1:8)), 2L)
+  gaussian_pc(population_cor(weights), 1e12)
+}
+
+test_that("a dense graph is laid out by force, shows its clusters, and draws no random numbers", {
+  withr::local_pdf(NULL)
+  graph <- clustered_graph()
+  set.seed(1)
+  seed <- .Random.seed
+  places <- plot(graph)
+  expect_identical(.Random.seed, seed)
+  expect_identical(places, plot(graph, layout = "force"))
+  distances <- as.matrix(stats::dist(places)) + diag(Inf, 24L)
+  cluster <- substr(rownames(places), 1L, 1L)
+  expect_gt(mean(cluster[apply(distances, 1L, which.min)] == cluster), 0.9)
+  expect_true(all(places > 0 & places < 1))
+})
+
+test_that("two panels share a layout, and the user's coordinates are matched by name", {
+  withr::local_pdf(NULL)
+  places <- plot(rank_pc(swiss, 0.05))
+  expect_equal(plot(rank_pc(swiss[6:1], 0.3), layout = places)[names(swiss), ], places[, ])
+  own <- cbind(6:1, c(1, 2, 1, 2, 1, 2))
+  rownames(own) <- rev(names(swiss))
+  graph <- rank_pc(swiss, 0.05)
+  expect_identical(order(plot(graph, layout = own)[, "x"]), 1:6)
+  expect_error(plot(graph, layout = own[-1L, ]), "Infant", class = "causalmine_bad_argument")
+  ring <- plot(graph, layout = "circular", groups = list(a = c("Fertility", "Catholic")))
+  expect_lt(stats::dist(ring[c("Fertility", "Catholic"), ]), 0.6)
+})
+
+scene_of <- function(graph, ...) {
+  plot <- ggplot2::autoplot(graph, ...)
+  layers <- ggplot2::ggplot_build(plot)$data
+  field <- function(name) unlist(lapply(layers, function(layer) as.character(layer[[name]])))
+  list(text = field("label"), inks = stats::na.omit(c(field("colour"), field("fill"))))
+}
+
+test_that("the figure has the tiers, groups, numbers and marks that were asked for", {
+  skip_if_not_installed("ggplot2")
+  graph <- rank_pc(swiss, 0.05, tiers = list(faith = "Catholic", "Education", late = "Fertility"))
+  strengths <- edge_table(graph)$strength
+  scene <- scene_of(graph, edge_labels = "strength", min_strength = 0.45)
+  expect_setequal(
+    grep("^-?0[.]", scene$text, value = TRUE), sprintf("%.2f", strengths[abs(strengths) >= 0.45])
+  )
+  expect_true(all(c("faith", "Tier 2", "late") %in% scene_of(graph)$text))
+  grey <- scene_of(graph, colour = FALSE, groups = c(Catholic = "church"))
+  expect_true("church" %in% grey$text)
+  expect_true(all(apply(grDevices::col2rgb(grey$inks), 2L, stats::sd) == 0))
+  pag <- oracle_fci(weights_of(c("a", "h", "h", "d"), c("b", "b", "c", "c")))
+  expect_true(all(c("arrowhead or tail", "hidden common cause") %in% scene_of(pag)$text))
+  expect_error(scene_of(graph, min_frequency = 0.5), "frequency", class = "causalmine_bad_argument")
+  set.seed(1)
+  voted <- stable_copula_pc(swiss, alpha = 0.1, runs = 5)
+  expect_true(all(edge_words(voted) %in% scene_of(voted, type = "stability")$text))
+})
+
+test_that("each tier has layers of its own, in order", {
+  set.seed(3)
+  weights <- random_weights(15L, 3)
+  tier <- replace(findInterval(colSums(paths_of(weights)), c(0, 1, 4)), sample.int(15L, 4L), NA)
+  layer <- assign_tiered_layers(read_graph(as_igraph_dag(weights), "x")$edges, tier)
+  expect_true(all(lengths(lapply(split(tier, layer), unique)) == 1L))
+  expect_false(is.unsorted(tier[order(layer)], na.rm = TRUE))
 })
