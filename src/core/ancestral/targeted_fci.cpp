@@ -1,7 +1,8 @@
 // A DAG can only imitate a *-> b <-> c <-* d. It directs b - c, and must then join a to c or d to
 // b, or leave a dependence unexplained. So pairs with a common neighbour are tested with that
-// neighbour as a collider, as in FCIT (Ramsey, Andrews and Spirtes 2025), and a change stays if the
-// PAG does stay legal.
+// neighbour as a collider, as in FCIT (Ramsey, Andrews and Spirtes 2025), and a change is kept if
+// the PAG stays legal. A tail claims a cause, so it must also be shown: a *-> b -> c becomes a *->
+// b <-> c unless a and c are dependent without b.
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -40,6 +41,9 @@ class TargetedSearch {
         pag_(pag_of(dag_, problem.knowledge, problem.context)),
         member_(dag_in(dag_, problem.context).value()) {
     for (int node = 0; node < dag_.nodes(); ++node) causes_.push_back(ancestors(dag_, {node}));
+    const std::vector<Edge> edges = pag_.edges();
+    const auto claims = std::count_if(edges.begin(), edges.end(), std::mem_fn(&Edge::directed));
+    tail_level_ = problem.options.alpha / std::max(1.0, static_cast<double>(claims));
   }
 
   SearchResult run() {
@@ -92,6 +96,10 @@ class TargetedSearch {
     return separator.result.p_value >= problem_.options.alpha;
   }
 
+  bool shows_no_tail(const Separator& separator) const {
+    return separator.result.p_value >= tail_level_;
+  }
+
   // Tests the pair given what blocks its other paths, if `colliders` are the only colliders among
   // its common neighbours. The blockers can be taken at either end.
   Separator test_with(Candidate& candidate, const Nodes& colliders, int slot) const {
@@ -119,7 +127,6 @@ class TargetedSearch {
     return a.made() && (!b.made() || comparable_size(a.strength) < comparable_size(b.strength));
   }
 
-  // Makes colliders of the common neighbours, each time the one that leaves the least dependence.
   std::optional<Separator> propose(Candidate& candidate, int slot) const {
     const auto [x, y] = candidate.pair;
     if (found_.count(candidate.pair) > 0) return std::nullopt;
@@ -129,8 +136,32 @@ class TargetedSearch {
       (pag_.is_collider({x, node, y}) ? colliders : others).push_back(node);
     }
     if (others.empty() && !pag_.adjacent(x, y)) return std::nullopt;
+    if (!pag_.adjacent(x, y)) {
+      if (auto doubted = doubt_tail(candidate, colliders, others, slot)) return doubted;
+      if (is_separated(test_with(candidate, colliders, slot))) return std::nullopt;
+    }
+    return separate(candidate, colliders, others, slot);
+  }
+
+  // Of the `others` whose tail rests on this pair, makes a collider of the one least shown.
+  std::optional<Separator> doubt_tail(Candidate& candidate, Nodes colliders, const Nodes& others,
+                                      int slot) const {
+    const auto [x, y] = candidate.pair;
+    Separator best;
+    colliders.push_back(0);
+    for (const int node : others) {
+      if (!pag_.has(x, node, EndMark::arrow) && !pag_.has(y, node, EndMark::arrow)) continue;
+      colliders.back() = node;
+      Separator next = test_with(candidate, colliders, slot);
+      if (is_weaker(next.result, best.result)) best = std::move(next);
+    }
+    return shows_no_tail(best) ? std::optional(best) : std::nullopt;
+  }
+
+  // Makes colliders of the `others`, each time of the one that leaves the least dependence.
+  std::optional<Separator> separate(Candidate& candidate, Nodes colliders, Nodes others,
+                                    int slot) const {
     Separator best = test_with(candidate, colliders, slot);
-    if (is_separated(best) && !pag_.adjacent(x, y)) return std::nullopt;
     while (!is_separated(best)) {
       auto chosen = others.end();
       colliders.push_back(0);
@@ -187,7 +218,7 @@ class TargetedSearch {
         if (!separates(found, {untested->left, node, untested->right})) colliders.push_back(node);
       }
       Separator separator = test_with(pair, colliders, 0);
-      if (!is_separated(separator)) return false;
+      if (!shows_no_tail(separator)) return false;
       found[pair.pair] = std::move(separator);
     }
   }
@@ -199,6 +230,8 @@ class TargetedSearch {
   MixedGraph pag_;
   Member member_;
   Separators found_;
+  // `alpha`, divided among the first claims of cause (Bonferroni).
+  double tail_level_ = 0;
 };
 
 }  // namespace
