@@ -13,6 +13,10 @@ copula_fit_cpp <- function(columns, run, runtime) {
     .Call(`_causalmine_copula_fit_cpp`, columns, run, runtime)
 }
 
+copula_model_cpp <- function(columns, run, runtime) {
+    .Call(`_causalmine_copula_model_cpp`, columns, run, runtime)
+}
+
 copula_pc_cpp <- function(stored, options, request, runtime) {
     .Call(`_causalmine_copula_pc_cpp`, stored, options, request, runtime)
 }

@@ -102,20 +102,27 @@ take <- function(table, rows) lapply(table, `[`, rows)
 frame_of_rows <- function(data, argument = "data") {
   table <- as_data_table(data, argument)
   frame <- table$frame
-  if (ncol(frame) > 20000L || sum(table$weights) * ncol(frame) > 2e8) {
+  if (sum(table$weights) * ncol(frame) > 2e8) {
     abort(
-      "limit", "The limits are 20,000 columns and, for a table of counts, 200 million cells once ",
-      "each case has a row. Use fewer columns."
+      "limit", "The limit for a table of counts is 200 million cells once each case has a row. ",
+      "Use fewer columns."
     )
   }
   if (!is.null(table$weights)) {
     frame <- list2DF(take(frame, rep(seq_len(nrow(frame)), table$weights)))
   }
-  if (ncol(frame) == 0L || nrow(frame) < 4L) {
+  check_search_size(nrow(frame), ncol(frame))
+  frame
+}
+
+check_search_size <- function(rows, columns) {
+  if (columns > 20000L) {
+    abort("limit", "The limit is 20,000 columns. Use fewer columns.")
+  }
+  if (columns == 0L || rows < 4L) {
     abort(
       "bad_data", "A test of independence needs at least 4 rows and a column, but the data has ",
-      count_of(nrow(frame), "row"), " and ", count_of(ncol(frame), "column"), "."
+      count_of(rows, "row"), " and ", count_of(columns, "column"), "."
     )
   }
-  frame
 }

@@ -47,10 +47,25 @@ copula_boss <- function(x, penalty = 2.5, restarts = NULL, frequencies = FALSE, 
     restarts <- as.integer(min(100, 40000 %/% length(searched_names(problem$fit$variables))^2))
   }
   options <- list(penalty = penalty, restarts = restarts)
-  method <- list(name = "Copula BOSS", settings = options, description = paste0(
-    "The graph was estimated by best order score search (Andrews et al. 2023) with ",
-    count_of(restarts, "restart"), ". The score was BIC with ", format(penalty), " times the ",
-    "usual penalty, scaled for each pair by the information lost to ties and missing values."
+  method <- list(name = "Copula BOSS", settings = options, description = c(
+    paste0(
+      "The graph was estimated by best order score search (Andrews et al. 2023) with ",
+      count_of(restarts, "restart"), "."
+    ),
+    describe_score(problem$fit, penalty)
   ))
   search_copula(copula_boss_cpp, problem, options, with_fit(method, problem$fit), votes)
+}
+
+describe_score <- function(fit, penalty) {
+  if (fit$model$counted) {
+    return("The score was the qNML of the counts (Silander et al. 2018), with a cost per edge.")
+  }
+  c(
+    paste0(
+      "The score was BIC with ", format(penalty), " times the usual penalty, scaled for each pair ",
+      "by the information lost to ties and missing values."
+    ),
+    describe_checks(fit)
+  )
 }

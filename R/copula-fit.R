@@ -52,6 +52,8 @@
 #' @param max_sweeps A whole number, the most sweeps per chain after the warm-up. The default,
 #'   `NULL`, is `draws` if that is given. Otherwise it is 8,000, falling to 1,000 as the data
 #'   grow from 125,000 to a million cells.
+#' @param weights `NULL`, or how often each row was seen: whole numbers, or the name of the column
+#'   that holds them.
 #' @inheritParams shared-arguments
 #' @param ... Must be empty.
 #' @return A list of class `copula_fit`. Its matrices have a row and a column for each column of
@@ -76,36 +78,42 @@
 #' round(fit$cor, 2)
 #' @export
 copula_fit <- function(data, chains = 4, warmup = 150, draws = NULL, max_sweeps = NULL,
-                       threads = getOption("causalmine.threads", 2L), ...) {
+                       threads = getOption("causalmine.threads", 2L), ..., weights = NULL) {
   check_dots_empty(...)
-  frame <- frame_of_rows(data)
-  run <- plan_run(frame, chains, warmup, draws, max_sweeps)
-  columns <- drop_empty_rows(reject_identifiers(read_columns(frame, threads)))
-  variables <- screen_columns(columns, threads)
-  kept <- which(is.na(variables$left_out))
-  if (length(kept) == 0L) {
-    abort("bad_data", "No column has two distinct values, so there is nothing to fit.")
-  }
-  warn_of_unmet_pairs(columns[kept], variables$observed[kept])
-  # Sampling in the order of the names keeps the order of the columns out of the result.
-  places <- kept[order(variables$name[kept], method = "radix")]
-  inputs <- list(
-    values = lapply(columns[places], `[[`, "values"),
-    unordered = variables$type[places] == "unordered", places = places - 1L, count = ncol(frame)
-  )
+  table <- weighted_frame(data, weights)
+  run <- plan_run(table, chains, warmup, draws, max_sweeps)
+  read <- read_copula_columns(table, threads)
+  searchable <- prepare_searches(read, threads, plan_imputations(
+    read, if (!missing(chains)) chains, if (!missing(warmup)) warmup, draws, max_sweeps
+  ))
+  inputs <- c(row_per_case(read$inputs), list(places = read$places - 1L, count = ncol(table$frame)))
   found <- copula_fit_cpp(inputs, c(run, key = draw_key()), runtime_options(threads))
-  fit <- new_copula_fit(found, run, variables, places)
+  fit <- new_copula_fit(found, run, searchable)
   # A run of a set length is as asked for; printing still gives its diagnostics.
   if (run$max_sweeps > 0L) warn_unless_converged(fit)
   fit
 }
 
-plan_run <- function(frame, chains, warmup, draws, max_sweeps) {
-  names <- names(frame)
+row_per_case <- function(inputs) {
+  if (!is.null(inputs$weights)) {
+    inputs$values <- take(inputs$values, rep(seq_along(inputs$weights), inputs$weights))
+    inputs["weights"] <- list(NULL)
+  }
+  inputs
+}
+
+plan_run <- function(table, chains, warmup, draws, max_sweeps) {
+  names <- names(table$frame)
+  if (!is.null(table$weights) && table$cases * length(names) > 2e8) {
+    abort(
+      "limit", "The posterior needs a row for each case, and the limit is 200 million cells. Use ",
+      "fewer columns, or give the counts straight to a search."
+    )
+  }
   chains <- check_count(chains, max = 64L)
   cells <- chains * length(names)^2
   if (is.null(max_sweeps)) {
-    affordable <- max(1000, min(8000, 1e9 %/% (nrow(frame) * length(names))))
+    affordable <- max(1000, min(8000, 1e9 %/% (table$cases * length(names))))
     max_sweeps <- if (is.null(draws)) affordable else 0L
   }
   draws <- if (is.null(draws)) max(4L, min(250L, 5e7 %/% cells)) else draws
@@ -121,25 +129,6 @@ plan_run <- function(frame, chains, warmup, draws, max_sweeps) {
     max_sweeps = check_count(max_sweeps, min = 0L),
     dim = c(length(names), length(names), chains * draws), dimnames = list(names, names, NULL)
   )
-}
-
-# Only the prior speaks of such a pair, so no test can find an edge between the two.
-warn_of_unmet_pairs <- function(columns, observed) {
-  rows <- length(columns[[1L]]$values)
-  sparse <- columns[observed + min(observed) <= rows]
-  if (length(sparse) < 2L) {
-    return(invisible())
-  }
-  met <- crossprod(vapply(sparse, function(column) !is.na(column$values), logical(rows)))
-  unmet <- which(met == 0 & upper.tri(met), arr.ind = TRUE)
-  if (nrow(unmet) > 0L) {
-    pairs <- paste0("`", names(sparse)[unmet[, 1L]], "` with `", names(sparse)[unmet[, 2L]], "`")
-    warn(
-      "unmet_pair", "These columns are never observed in the same row: ",
-      quote_names(pairs, quote = ""), ". The data cannot show an edge between them, so its ",
-      "absence means nothing. Drop one of each pair, or add rows that have both."
-    )
-  }
 }
 
 warn_unless_converged <- function(fit) {

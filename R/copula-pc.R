@@ -37,11 +37,12 @@ copula_pc <- function(x, alpha = NULL, test = c("calibrated", "effective_n"),
                       threads = getOption("causalmine.threads", 2L), ...) {
   options <- check_pc_options(alpha, colliders, max_conditioning)
   test <- check_choice(test, copula_tests)
-  problem <- copula_problem(x, tiers, forbidden, required, threads, ...)
+  published <- test == "effective_n"
+  problem <- copula_problem(x, tiers, forbidden, required, threads, ..., posterior = published)
   fit <- problem$fit
   options <- with_default_alpha(options, fit$variables)
   method <- describe_copula_pc("Copula PC", fit, test)
-  if (test == "effective_n") {
+  if (published) {
     model <- published_model(fit)
     return(search_gaussian(model, options, fit$variables, problem$knowledge, method, threads))
   }
@@ -58,11 +59,12 @@ stable_copula_pc <- function(x, alpha = NULL, test = c("calibrated", "effective_
   options <- check_pc_options(alpha, colliders, max_conditioning)
   test <- check_choice(test, copula_tests)
   votes <- check_votes(runs, threshold)
-  problem <- copula_problem(x, tiers, forbidden, required, threads, ...)
+  published <- test == "effective_n"
+  problem <- copula_problem(x, tiers, forbidden, required, threads, ..., posterior = published)
   fit <- problem$fit
   options <- with_default_alpha(options, fit$variables)
   method <- with_pc_options(describe_copula_pc("Stable Copula PC", fit, test), options)
-  if (test == "calibrated") {
+  if (!published) {
     return(search_copula(copula_pc_cpp, problem, options, method, votes))
   }
   kept <- is.na(fit$variables$left_out)
@@ -86,12 +88,15 @@ published_model <- function(fit) {
 }
 
 describe_copula_pc <- function(name, fit, test) {
-  list(name = name, settings = list(test = test), description = paste(
-    "Conditional independence was tested by Fisher's z of the latent partial correlation,",
+  description <- paste(
+    "Conditional independence was tested by Fisher's z of the partial correlation,",
     if (test == "calibrated") {
       "or Wilks' lambda between categories, with each pair's variance from Rubin's rules."
     } else {
       paste0("with one effective sample size of ", round(fit$n_eff), " (Cui et al. 2016).")
     }
-  )) |> with_fit(fit, test == "calibrated")
+  )
+  if (test == "calibrated") description <- c(description, describe_checks(fit))
+  method <- list(name = name, settings = list(test = test), description = description)
+  with_fit(method, fit, test == "calibrated")
 }

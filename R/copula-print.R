@@ -72,33 +72,53 @@ describe_run <- function(fit) {
 }
 
 describe_fit <- function(fit) {
-  variables <- fit$variables
-  by_category <- variables$name[variables$acts_by %in% "category"]
   c(
     paste(
       "A Gaussian copula was fitted by sampling from its posterior under the extended rank",
       "likelihood (Hoff 2007), with an inverse Wishart prior."
     ),
-    if (any(variables$observed < fit$n & is.na(variables$left_out))) {
+    if (has_missing_values(fit)) {
       "Missing values were imputed within the sampler, and no row with a value was dropped."
     },
-    describe_run(fit),
-    if (length(by_category) > 0L) {
-      paste0(
-        "The observed category, and not a latent scale, was taken as the cause for ",
-        quote_names(by_category, 20L), "."
+    describe_run(fit)
+  )
+}
+
+describe_model <- function(fit) {
+  variables <- fit$variables
+  chain <- fit$model$chain
+  by_scale <- searched_names(variables)[fit$model$nodes$by_scale]
+  imputed <- c(
+    if (has_missing_values(fit)) "the missing values",
+    if (length(by_scale) > 0L) paste("the latent scales of", quote_names(by_scale, 20L))
+  )
+  c(
+    "Ordered variables entered by their normal scores, and unordered ones as indicators.",
+    if (chain$sweeps > 0L && length(imputed) > 0L) {
+      sprintf(
+        "A Gaussian copula (Hoff 2007) imputed %s, %d times. Its chains %s (split R-hat %.3f).",
+        paste(imputed, collapse = " and "), fit$model$table$count,
+        if (chain$converged) "converged" else "did not converge", chain$rhat
       )
     }
   )
 }
 
-copula_assumptions <- function(fit) {
-  variables <- fit$variables
+has_missing_values <- function(fit) {
+  any(fit$variables$observed < fit$n & is.na(fit$variables$left_out))
+}
+
+copula_assumptions <- function(fit, uses_model = FALSE) {
   c(
-    paste(
-      "The rows are independent. Each ordered variable is a monotone function of a latent normal",
-      "one, and effects add up on that scale, without interactions."
-    ),
-    if (any(variables$observed < fit$n & is.na(variables$left_out))) "Values are missing at random."
+    "The rows are independent.",
+    if (uses_model && length(fit$model$columns) > 0L) {
+      "A cause shifts the mean of its effect's normal scores, or the chances of its categories."
+    } else {
+      paste(
+        "Each ordered variable is a monotone function of a latent normal one, and effects add up",
+        "on that scale, without interactions."
+      )
+    },
+    if (has_missing_values(fit)) "Values are missing at random."
   )
 }

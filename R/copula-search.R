@@ -1,15 +1,25 @@
 # What the searches on a copula fit share.
 
-# Checks the knowledge first, so that a mistake in it costs no sampling.
-copula_problem <- function(x, tiers, forbidden, required, threads, ...) {
+# Checks the knowledge first, so that a mistake in it costs no sampling. From data, `fit` has only
+# `variables`, `n` and `model`, unless the `posterior` is asked for.
+copula_problem <- function(x, tiers, forbidden, required, threads, ..., weights = NULL,
+                           posterior = FALSE) {
   if (inherits(x, "copula_fit")) {
     check_dots_empty(...)
+    if (!is.null(weights)) {
+      abort("bad_argument", "`weights` go with the data. Give them to copula_fit().")
+    }
     fit <- check_fit(x)
     knowledge <- check_knowledge(tiers, forbidden, required, fit$variables$name)
   } else {
-    frame <- frame_of_rows(x, "x")
-    knowledge <- check_knowledge(tiers, forbidden, required, names(frame))
-    fit <- copula_fit(frame, threads = threads, ...)
+    table <- weighted_frame(x, weights, "x")
+    knowledge <- check_knowledge(tiers, forbidden, required, names(table$frame))
+    if (posterior) {
+      fit <- copula_fit(table$frame, threads = threads, ..., weights = table$weights)
+    } else {
+      read <- read_copula_columns(table, threads)
+      fit <- prepare_searches(read, threads, plan_imputations(read, ...))
+    }
   }
   list(fit = fit, model = fit$model, knowledge = knowledge, threads = threads)
 }
@@ -30,22 +40,30 @@ search_copula <- function(search, problem, options, method, votes = NULL) {
   new_causal_graph(result, variables, problem$knowledge, with_votes(method, votes))
 }
 
-# Puts the fit before the description of a search, which may not use the fit's `readings`.
-with_fit <- function(method, fit, readings = TRUE) {
-  if (!readings) {
-    fit$variables$acts_by <- NA_character_
-  }
+# Puts the fit before the description of a search, which uses its model or else its posterior.
+with_fit <- function(method, fit, uses_model = TRUE) {
   method$rows <- fit$n
-  method$description <- c(describe_fit(fit), method$description)
-  method$assumptions <- copula_assumptions(fit)
+  about <- if (uses_model) describe_model(fit) else describe_fit(fit)
+  method$description <- c(about, method$description)
+  method$assumptions <- copula_assumptions(fit, uses_model)
+  method$chain <- if (uses_model) fit$model$chain else posterior_chain(fit)
   method
+}
+
+describe_checks <- function(fit) {
+  if (length(fit$model$columns) > 0L) {
+    paste(
+      "Each edge was then checked by the generalised covariance measure (Shah and Peters 2020) on",
+      "the residuals of regressions with curves and products, which were logistic for categories."
+    )
+  }
 }
 
 with_votes <- function(method, votes) {
   if (!is.null(votes)) {
     method$settings <- c(method$settings, runs = votes$draws, threshold = votes$threshold)
     method$description <- c(method$description, paste0(
-      "The search was repeated on ", count_of(votes$draws, "posterior draw"), ", and the edges ",
+      "The search was repeated on ", count_of(votes$draws, "resample"), ", and the edges ",
       "found in more than ", format(100 * votes$threshold), "% of them were kept."
     ))
   }

@@ -29,7 +29,8 @@
 #' pcalg::fci(fit, copula_ci_test, alpha = 0.01, labels = colnames(fit$cor))
 #' @export
 copula_ci_test <- function(x, y, S, suffStat) { # nolint: object_name_linter. pcalg's names.
-  variables <- check_fit(suffStat)$variables
+  fit <- check_fit(suffStat)
+  variables <- fit$variables
   names <- variables$name
   pair <- c(column_positions(x, names, "x", 1L), column_positions(y, names, "y", 1L))
   given <- unique(column_positions(S, names, "S", length(S)))
@@ -41,7 +42,7 @@ copula_ci_test <- function(x, y, S, suffStat) { # nolint: object_name_linter. pc
     return(1)
   }
   nodes <- match(c(pair, stand_ins(given, variables)), searched)
-  p_value <- copula_test_cpp(suffStat$model, nodes[!is.na(nodes)] - 1L)
+  p_value <- copula_test_cpp(fit$model, nodes[!is.na(nodes)] - 1L)
   if (is.na(p_value)) 0 else p_value
 }
 

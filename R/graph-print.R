@@ -50,6 +50,12 @@ graph_caveats <- function(search) {
       reasons <- paste0("`", gone$name, "` (", gone$left_out, ")")
       paste0("Left out of the search: ", quote_names(reasons, 20L, quote = ""), ".")
     },
+    if (isFALSE(search$method$chain$converged)) {
+      sprintf(
+        "The chains did not converge (largest R-hat %.2f), so weak edges may change. %s",
+        search$method$chain$rhat, "Raise `max_sweeps`."
+      )
+    },
     if (length(hubs) > 0L) {
       paste0("Only the most relevant conditioning sets were tried around ", quote_names(hubs), ".")
     },

@@ -38,6 +38,7 @@ rank_pc <- function(data, alpha = NULL, method = c("spearman", "kendall"),
   reject_unordered(columns)
   variables <- screen_columns(columns, threads)
   kept <- is.na(variables$left_out)
+  warn_of_unmet_pairs(columns[kept], variables$observed[kept])
   values <- lapply(columns[kept], `[[`, "values")
   rows <- max(vapply(columns, function(column) length(column$values), 0L))
   incomplete <- any(variables$observed[kept] < rows)

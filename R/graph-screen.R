@@ -50,4 +50,22 @@ leave_out_repeats <- function(names, repeats, observed = integer(length(names)))
 
 repeat_label <- function(name) paste0("a repeat of `", name, "`")
 
+warn_of_unmet_pairs <- function(columns, observed) {
+  rows <- max(0L, lengths(lapply(columns, `[[`, "values")))
+  sparse <- columns[observed + min(observed, rows) <= rows]
+  if (length(sparse) < 2L) {
+    return(invisible())
+  }
+  met <- crossprod(vapply(sparse, function(column) !is.na(column$values), logical(rows)))
+  unmet <- which(met == 0 & upper.tri(met), arr.ind = TRUE)
+  if (nrow(unmet) > 0L) {
+    pairs <- paste0("`", names(sparse)[unmet[, 1L]], "` with `", names(sparse)[unmet[, 2L]], "`")
+    warn(
+      "unmet_pair", "These columns are never observed in the same row: ",
+      quote_names(pairs, quote = ""), ". The data cannot show whether they are joined, so ",
+      "the graph says nothing of that. Drop one of each pair, or add rows that have both."
+    )
+  }
+}
+
 searched_names <- function(variables) variables$name[is.na(variables$left_out)]

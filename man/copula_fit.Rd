@@ -11,7 +11,8 @@ copula_fit(
   draws = NULL,
   max_sweeps = NULL,
   threads = getOption("causalmine.threads", 2L),
-  ...
+  ...,
+  weights = NULL
 )
 }
 \arguments{
@@ -31,6 +32,9 @@ grow from 125,000 to a million cells.}
 \item{threads}{A whole number, the most threads to use. It does not change the result.}
 
 \item{...}{Must be empty.}
+
+\item{weights}{\code{NULL}, or how often each row was seen: whole numbers, or the name of the column
+that holds them.}
 }
 \value{
 A list of class \code{copula_fit}. Its matrices have a row and a column for each column of

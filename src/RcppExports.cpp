@@ -47,6 +47,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// copula_model_cpp
+Rcpp::List copula_model_cpp(const Rcpp::List& columns, const Rcpp::List& run, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_copula_model_cpp(SEXP columnsSEXP, SEXP runSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type run(runSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(copula_model_cpp(columns, run, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // copula_pc_cpp
 Rcpp::List copula_pc_cpp(const Rcpp::List& stored, const Rcpp::List& options, const Rcpp::List& request, const Rcpp::List& runtime);
 RcppExport SEXP _causalmine_copula_pc_cpp(SEXP storedSEXP, SEXP optionsSEXP, SEXP requestSEXP, SEXP runtimeSEXP) {
@@ -366,6 +378,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_causalmine_survey_columns_cpp", (DL_FUNC) &_causalmine_survey_columns_cpp, 3},
     {"_causalmine_recode_columns_cpp", (DL_FUNC) &_causalmine_recode_columns_cpp, 4},
     {"_causalmine_copula_fit_cpp", (DL_FUNC) &_causalmine_copula_fit_cpp, 3},
+    {"_causalmine_copula_model_cpp", (DL_FUNC) &_causalmine_copula_model_cpp, 3},
     {"_causalmine_copula_pc_cpp", (DL_FUNC) &_causalmine_copula_pc_cpp, 4},
     {"_causalmine_published_stable_pc_cpp", (DL_FUNC) &_causalmine_published_stable_pc_cpp, 4},
     {"_causalmine_copula_boss_cpp", (DL_FUNC) &_causalmine_copula_boss_cpp, 4},

@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/copula/fit.h"
-#include "host.h"
+#include "bind_copula.h"
 
 namespace causalmine {
 namespace {
@@ -43,69 +42,24 @@ class Unpacker {
   double absent_ = NA_REAL;
 };
 
-Rcpp::List wrap_nodes(const CopulaFit& fit) {
-  using Rcpp::Named;
-  const auto column = [&](int ColumnReport::*field) {
-    return map_fields(fit.columns, std::mem_fn(field));
-  };
-  const auto flag = [&](bool CopulaNode::*field) {
-    return map_fields(fit.model.nodes, std::mem_fn(field));
-  };
-  const auto slot = [&](Span NodeSlots::*reading, std::size_t Span::*end) {
-    return map_fields(fit.model.nodes, [&](const CopulaNode& node) {
-      return static_cast<int>(node.slots.*reading.*end);
-    });
-  };
-  return Rcpp::List::create(
-      Named("kind") =
-          map_fields(fit.columns,
-                     [](const ColumnReport& report) { return static_cast<int>(report.kind) + 1; }),
-      Named("levels") = column(&ColumnReport::levels),
-      Named("pooled") = column(&ColumnReport::pooled_levels),
-      Named("latent_begin") = slot(&NodeSlots::latent, &Span::begin),
-      Named("latent_end") = slot(&NodeSlots::latent, &Span::end),
-      Named("observed_begin") = slot(&NodeSlots::observed, &Span::begin),
-      Named("observed_end") = slot(&NodeSlots::observed, &Span::end),
-      Named("curve_begin") = slot(&NodeSlots::curve, &Span::begin),
-      Named("curve_end") = slot(&NodeSlots::curve, &Span::end),
-      Named("as_indicators") = flag(&CopulaNode::as_indicators),
-      Named("observed") = flag(&CopulaNode::observed),
-      Named("undecided") = flag(&CopulaNode::undecided),
-      Named("evidence") = map_fields(fit.model.nodes, std::mem_fn(&CopulaNode::evidence)));
-}
-
 }  // namespace
 }  // namespace causalmine
 
-// `columns` holds `values`, `unordered` and `places`, each variable's column (from 0) among the
-// `count` of the data. Matrices come back as vectors over all of those columns.
+// `columns` holds what read_margin_inputs() reads, and `places`, each variable's column (from 0)
+// among the `count` of the data. Matrices come back as vectors over all of those columns.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List copula_fit_cpp(const Rcpp::List& columns, const Rcpp::List& run,
                           const Rcpp::List& runtime) {
   using namespace causalmine;
   using Rcpp::Named;
-  const Rcpp::List values = columns["values"];
-  const Rcpp::LogicalVector unordered = columns["unordered"];
   const auto places = Rcpp::as<std::vector<int>>(columns["places"]);
-  std::vector<MarginInput> inputs;
-  for (R_xlen_t k = 0; k < values.size(); ++k)
-    inputs.push_back({view_numbers(values[k]), unordered[k] == TRUE});
-  const auto size = [&](const char* name) {
-    return static_cast<std::size_t>(Rcpp::as<int>(run[name]));
-  };
-  const SamplerOptions options{size("chains"), size("warmup"), size("draws"), size("max_sweeps"),
-                               as_key(run["key"])};
-
-  CopulaFit fit;
-  run_job(runtime, [&](const Context& context) { fit = fit_copula(context, inputs, options); });
-  const Imputations& view = fit.model.table;
-  const Rcpp::List table = Rcpp::List::create(
-      Named("mean") = fit.imputations.mean, Named("deviations") = fit.imputations.deviations,
-      Named("slots") = static_cast<int>(view.slots), Named("count") = static_cast<int>(view.count),
-      Named("rows") = view.rows);
-  fit.imputations = {};
-
-  const Posterior& posterior = fit.posterior;
+  const std::vector<MarginInput> inputs = read_margin_inputs(columns);
+  const SamplerOptions options = read_sampler_options(run);
+  Posterior posterior;
+  run_job(runtime, [&](const Context& context) {
+    posterior =
+        sample_posterior(context, make_design(context, read_margins(inputs, context)), options);
+  });
   const Unpacker unpacker(
       map_fields(posterior.ranked_nodes, [&](std::size_t node) { return places[node]; }),
       Rcpp::as<int>(columns["count"]));
@@ -128,6 +82,5 @@ Rcpp::List copula_fit_cpp(const Rcpp::List& columns, const Rcpp::List& run,
       Named("rhat") = unpacker.wrap(summary.rhat, NA_REAL),
       Named("effective_draws") = unpacker.wrap(summary.effective_draws, NA_REAL),
       Named("draws") = draws, Named("sweeps") = static_cast<int>(posterior.sweeps),
-      Named("converged") = posterior.converged, Named("exact") = posterior.exact,
-      Named("nodes") = wrap_nodes(fit), Named("order") = fit.model.order, Named("table") = table);
+      Named("converged") = posterior.converged, Named("exact") = posterior.exact);
 }

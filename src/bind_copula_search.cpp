@@ -1,71 +1,20 @@
 #include <algorithm>
 #include <vector>
 
-#include "bind_graph.h"
-#include "core/copula/calibrated_test.h"
-#include "core/copula/searches.h"
+#include "bind_copula.h"
+#include "core/copula/checked_test.h"
 #include "core/random/truncated_normal.h"
 
 namespace causalmine {
 namespace {
-
-// The `model` of a fit, which must outlive the result. Users can edit a fit, so nothing in it is
-// trusted as an index.
-CopulaModel view_model(const Rcpp::List& stored) {
-  const Rcpp::List table = stored["table"];
-  const Rcpp::List nodes = stored["nodes"];
-  const NumberColumn mean = view_numbers(table["mean"]);
-  const NumberColumn deviations = view_numbers(table["deviations"]);
-  CopulaModel model{{Rcpp::as<std::size_t>(table["slots"]), Rcpp::as<std::size_t>(table["count"]),
-                     Rcpp::as<double>(table["rows"]), mean.reals, deviations.integers},
-                    {},
-                    Rcpp::as<std::vector<int>>(stored["order"])};
-  const std::size_t slots = model.table.slots;
-  bool intact = mean.reals != nullptr && mean.rows == slots * slots &&
-                deviations.integers != nullptr && model.table.count > 0 &&
-                deviations.rows == slots * (slots - 1) / 2 * model.table.stride();
-  const auto field = [&](const char* name) { return Rcpp::as<std::vector<double>>(nodes[name]); };
-  const std::vector<double> ends[] = {field("latent_begin"),   field("latent_end"),
-                                      field("observed_begin"), field("observed_end"),
-                                      field("curve_begin"),    field("curve_end")};
-  const std::vector<double> evidence = field("evidence");
-  const std::vector<double> as_indicators = field("as_indicators");
-  const std::vector<double> observed = field("observed");
-  const std::vector<double> undecided = field("undecided");
-  for (std::size_t k = 0; k < evidence.size(); ++k) {
-    const auto span = [&](const std::vector<double>& begin, const std::vector<double>& end) {
-      intact = intact && 0 <= begin.at(k) && begin[k] <= end.at(k) &&
-               end[k] <= static_cast<double>(slots);
-      return intact ? Span{static_cast<std::size_t>(begin[k]), static_cast<std::size_t>(end[k])}
-                    : Span{};
-    };
-    model.nodes.push_back({{span(ends[0], ends[1]), span(ends[2], ends[3]), span(ends[4], ends[5])},
-                           as_indicators.at(k) != 0,
-                           observed.at(k) != 0,
-                           undecided.at(k) != 0,
-                           evidence[k]});
-    const NodeSlots& own = model.nodes.back().slots;
-    intact = intact && own.latent.size() > 0 && own.observed.size() > 0;
-  }
-  const auto is_node = [&](int node) {
-    return node >= 0 && node < static_cast<int>(evidence.size());
-  };
-  Nodes distinct = model.order;
-  sort_uniquely(distinct);
-  intact = intact && std::all_of(distinct.begin(), distinct.end(), is_node) &&
-           (model.order.empty() ||
-            (distinct.size() == evidence.size() && model.order.size() == evidence.size()));
-  if (!intact)
-    abort_in_r("bad_argument", "The fit has been altered. Make it again with copula_fit().");
-  return model;
-}
 
 VoteOptions read_votes(const Rcpp::List& votes) {
   return {Rcpp::as<std::size_t>(votes["draws"]), Rcpp::as<double>(votes["threshold"]),
           as_key(votes["key"])};
 }
 
-// `request` holds `knowledge` and `votes`.
+}  // namespace
+
 Rcpp::List run_search(const Rcpp::List& request, const Rcpp::List& runtime,
                       const std::function<SearchResult(const SearchRequest&)>& search) {
   const Knowledge knowledge = read_knowledge(request["knowledge"]);
@@ -75,7 +24,6 @@ Rcpp::List run_search(const Rcpp::List& request, const Rcpp::List& runtime,
   return wrap_result(result);
 }
 
-}  // namespace
 }  // namespace causalmine
 
 // [[Rcpp::export(rng = false)]]
@@ -121,10 +69,10 @@ Rcpp::List copula_boss_cpp(const Rcpp::List& stored, const Rcpp::List& options,
 // [[Rcpp::export(rng = false)]]
 double copula_test_cpp(const Rcpp::List& stored, const std::vector<int>& nodes) {
   using namespace causalmine;
-  const CopulaModel model = view_model(stored);
+  const CopulaModel model = view_model(stored, nodes);
   Monitor monitor;
-  CalibratedTest test(model, Context({}, monitor));
-  return test.test(nodes[0], nodes[1], {nodes.begin() + 2, nodes.end()}, 0).p_value;
+  const Nodes given(nodes.begin() + 2, nodes.end());
+  return calibrated_test(model, {nodes[0], nodes[1], given}, Context({}, monitor)).p_value;
 }
 
 // Repeats the sampler's step on one truncated normal per cell, for the tests of its tails.

@@ -209,8 +209,8 @@ test_that("an altered fit is refused, and does not crash the search", {
   fit <- quick_fit(mtcars[c("mpg", "wt", "am")])
   broken <- rep(list(fit), 3)
   broken[[1]]$model$table$deviations <- 1L
-  broken[[2]]$model$nodes$latent_end[1] <- 99L
-  broken[[3]]$model$order <- c(0L, 0L, 7L)
+  broken[[2]]$model$nodes$end[1] <- 99L
+  broken[[3]]$model$columns[[1]]$bins <- raw(3)
   for (one in broken) expect_error(copula_boss(one), "altered", class = "causalmine_bad_argument")
 })
 

@@ -1,20 +1,28 @@
-test_that("between continuous columns the test is Fisher's z on normal scores", {
+test_that("between factors given factors it is the generalised Cochran-Mantel-Haenszel test", {
   set.seed(1)
-  z <- latent_normals(200, equal_cor(4, 0.3))
-  scores <- as.data.frame(lapply(z, function(x) qnorm(rank(x) / 201)))
-  r <- cor(resid(lm(a ~ c + d, scores)), resid(lm(b ~ c + d, scores)))
-  expected <- 2 * pnorm(-abs(atanh(r)) * sqrt(200 - 2 - 3))
-  fit <- quick_fit(z)
-  expect_equal(copula_ci_test(1, 2, 3:4, fit), expected, tolerance = 1e-3)
-  expect_identical(copula_ci_test("b", "a", c("c", "d"), fit), copula_ci_test(1, 2, 3:4, fit))
+  s <- sample(letters[1:4], 3000, TRUE)
+  data <- data.frame(s, x = runif(3000) < 0.3 + 0.3 * (s == "a"))
+  data$y <- runif(3000) < 0.3 + 0.2 * (s == "b") + 0.03 * data$x
+  expected <- with(data, mantelhaen.test(x, y, s, correct = FALSE))$p.value
+  fit <- quick_fit(data)
+  expect_equal(copula_ci_test("x", "y", "s", fit), expected, tolerance = 0.01)
+  expect_equal(copula_ci_test(3, 2, 1, fit), copula_ci_test("x", "y", "s", fit), tolerance = 1e-5)
 })
 
-test_that("between a factor and a continuous column it is the analysis of covariance", {
+test_that("in a large linear model it is near the analysis of covariance", {
   set.seed(2)
-  data <- data.frame(x = rnorm(300), y = rnorm(300), f = sample(letters[1:4], 300, TRUE))
-  data[1:2] <- lapply(data[1:2], function(x) qnorm(rank(x) / 301))
+  data <- data.frame(x = rnorm(4000), y = rnorm(4000), f = sample(letters[1:4], 4000, TRUE))
+  data$y <- data$y + data$x + 0.1 * (data$f == "a")
   expected <- anova(lm(y ~ x + f, data))["f", "Pr(>F)"]
-  expect_equal(copula_ci_test("f", "y", "x", quick_fit(data)), expected, tolerance = 1e-3)
+  expect_equal(log(copula_ci_test("f", "y", "x", quick_fit(data))), log(expected), tolerance = 0.1)
+})
+
+test_that("a search reports Fisher's z on normal scores between continuous columns", {
+  set.seed(1)
+  z <- latent_normals(200, equal_cor(2, 0.3))
+  r <- cor(qnorm(rank(z$a) / 201), qnorm(rank(z$b) / 201))
+  expected <- 2 * pnorm(-atanh(r) * sqrt(197))
+  expect_equal(edge_table(copula_pc(z))$p_value / expected, 1, tolerance = 1e-3)
 })
 
 test_that("the level holds for rare binary pairs, where one effective n fails", {

@@ -66,7 +66,8 @@ test_that("a matrix that is not positive definite is safe", {
 
 test_that("a pair that is never observed together keeps an edge without evidence", {
   data <- data.frame(a = c(sin(1:30), rep(NA, 30L)), b = c(rep(NA, 30L), cos(1:30)))
-  expect_identical(edge_table(rank_pc(data))$p_value, NA_real_)
+  expect_warning(graph <- rank_pc(data), "`a` with `b`", class = "causalmine_unmet_pair")
+  expect_identical(edge_table(graph)$p_value, NA_real_)
 })
 
 test_that("ordered factors count as their codes, and unordered ones are refused", {

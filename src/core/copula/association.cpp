@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/runtime/pack.h"
+#include "core/stats/distributions.h"
 
 namespace causalmine {
 namespace {
@@ -23,6 +24,11 @@ CAUSALMINE_INLINE inline void add_multiple(float* sums, const T* values, double 
 }
 
 }  // namespace
+
+double Association::log_p() const {
+  const double p = degrees == 1 ? normal_two_sided_p(std::sqrt(statistic)) : 0;
+  return p > 0 ? std::log(p) : chi_square_log_tail(statistic, degrees);
+}
 
 void SlotBasis::add(const Imputations& table, Span slots) {
   for (std::size_t slot = slots.begin; slot < slots.end; ++slot) {
@@ -106,6 +112,7 @@ Association Associator::between_columns(std::size_t given, double rows) {
   terms_.clear();
   for (std::size_t i = 1; table.count > 1 && i < given + 2; ++i) {
     for (std::size_t j = 0; j < i; ++j) {
+      if (!table.deviates(slot(i), slot(j))) continue;
       const double weight = a(i) * (b(j) - r * a(j)) + b(i) * (a(j) - r * b(j));
       terms_.push_back({table.deviations_of(slot(i), slot(j)),
                         static_cast<float>(weight * Imputations::kDeviationUnit)});
@@ -172,7 +179,7 @@ double Associator::mean_square_deviation(std::size_t given) {
       std::fill(halfway_.begin(), halfway_.end(), 0.0F);
       for (std::size_t i = 0; i < x_slots.size(); ++i) {
         for (std::size_t j = 0; j <= b; ++j) {
-          if (x_slots[i] == y_slots[j]) continue;
+          if (!table.deviates(x_slots[i], y_slots[j])) continue;
           add_multiple<width>(&halfway_[i * used], table.deviations_of(x_slots[i], y_slots[j]),
                               y_.weights(b)[j] * Imputations::kDeviationUnit, used);
         }

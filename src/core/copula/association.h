@@ -17,6 +17,8 @@ struct Association {
   double strength = 0;
   // The variance of a weak association, as a multiple of what it is with no value latent.
   double inflation = 1;
+
+  double log_p() const;
 };
 
 // Orthonormal combinations of slots, each of one more slot than the last.

@@ -15,9 +15,6 @@ constexpr float kJitter = 0.55F;
 constexpr std::uint64_t kPlainSweeps = 10;
 constexpr std::uint64_t kSweepsPerMarginDraw = 4;
 
-// Spreads a standard normal nearly evenly from -1 to 1, so that its powers have no outliers.
-float squash(double value) { return static_cast<float>(value / std::sqrt(1.3 + value * value)); }
-
 }  // namespace
 
 template <class Add>
@@ -42,8 +39,7 @@ Chain::Chain(const Context& context, const Design& design, std::uint64_t key)
       design_(&design),
       key_(key),
       stream_(key, {}),
-      covariance_(design, context),
-      utilities_(design, context.simd()) {
+      covariance_(design, context) {
   sampled_.reserve(design.sampled());
   for (std::size_t column = 0; column < design.width(); ++column) {
     context.checkpoint();
@@ -51,21 +47,16 @@ Chain::Chain(const Context& context, const Design& design, std::uint64_t key)
                            ? design.columns[column].values.data()
                            : sampled_.emplace_back(design, column).values());
   }
-  for (const AlignedVector<float>& utility : utilities_.values())
-    columns_.push_back(utility.data());
   // Tied cells start scattered over their segments, as if the columns were independent.
-  redraw_cells({std::vector<float>((design.sampled() + kMostCombinations) * design.stride()),
+  redraw_cells({std::vector<float>((design.sampled() + kMostCombinations) * design.width()),
                 std::vector<float>(design.sampled(), 1)},
                1);
 }
 
-void Chain::sweep(bool with_utilities) {
+void Chain::sweep() {
   if (!design_->needs_chain()) return;
   const bool plain = ++sweeps_ <= kPlainSweeps;
   covariance_.redraw(products_, plain ? 0 : kRelaxation, stream_);
-  if (with_utilities_)
-    utilities_.redraw_weights(covariance_, products_, plain ? 0 : kRelaxation, stream_);
-  with_utilities_ = with_utilities && design_->utility_count > 0;
   keep_standardised();
   const Conditionals& conditionals = covariance_.update_conditionals();
   redraw_margins(conditionals);
@@ -73,8 +64,8 @@ void Chain::sweep(bool with_utilities) {
 }
 
 Chain::Moments Chain::moments(std::size_t column) const {
-  const double centre = products_[column * design_->stride()] / products_[0];
-  const double square = products_[column * (design_->stride() + 1)] / products_[0];
+  const double centre = products_[column * design_->width()] / products_[0];
+  const double square = products_[column * (design_->width() + 1)] / products_[0];
   return {centre, std::sqrt(square - centre * centre)};
 }
 
@@ -86,7 +77,6 @@ void Chain::keep_standardised() {
     if (std::fabs(centre) < 1 && scale > 0.5 && scale < 2) continue;
     sampled_[column - design_->first_gapped].standardise(centre, scale);
     covariance_.standardise(column, centre, scale);
-    utilities_.standardise(column, centre, scale);
   }
 }
 
@@ -111,8 +101,7 @@ void Chain::redraw_cells(const Conditionals& conditionals, float jitter) {
   sum_over_blocks(products_, [&](const RowBlock& block, double* products) {
     redraw_block(block, conditionals, jitter);
     add_cross_products(context_.simd(), columns_, block.rows,
-                       {block.first_sampled, with_utilities_ ? columns_.size() : design_->width()},
-                       products);
+                       {block.first_sampled, design_->width()}, products);
   });
 }
 
@@ -137,53 +126,30 @@ void Chain::redraw_block(const RowBlock& block, const Conditionals& conditionals
                        jitter, stream);
     }
   }
-  if (with_utilities_) utilities_.redraw_block(columns_, block.rows, stream);
 }
 
 std::vector<float> Chain::correlations(const std::vector<std::size_t>& columns) {
   return covariance_.correlations(columns, stream_);
 }
 
-std::vector<float> Chain::imputation() const {
-  const std::size_t width = columns_.size();
-  const std::size_t size = design_->slot_count + 1;
-  std::vector<double> products(size * size);
-  for (std::size_t row = 0; row < width; ++row) {
-    std::copy_n(&products_[row * width], row + 1, &products[row * size]);
+void Chain::add_values(float share, std::vector<AlignedVector<float>>& sums) const {
+  sums.resize(design_->width() - 1);
+  for (std::size_t column = 1; column < design_->width(); ++column) {
+    context_.checkpoint();
+    sums[column - 1].resize(design_->padded_rows);
+    const auto [centre, scale] = moments(column);
+    const float weights[] = {static_cast<float>(-share * centre / scale),
+                             static_cast<float>(share / scale)};
+    combine_columns<1, float>(
+        context_.simd(), {columns_[0], columns_[column]},
+        {weights, {0, 2}, {0, design_->padded_rows}, sums[column - 1].data(), true});
   }
-  sum_over_blocks(products, [&](const RowBlock& block, double* sums) {
-    const std::size_t rows = std::min(block.rows.end, design_->rows) - block.rows.begin;
-    AlignedVector<float> derived((size - width) * block.rows.size());
-    std::vector<std::uint8_t> levels(rows);
-    ColumnPointers<float> x;
-    for (const float* column : columns_) x.push_back(column + block.rows.begin);
-    for (std::size_t column = design_->first_latent; column < design_->width(); ++column) {
-      if (design_->margin_of(column).contrasts.empty()) continue;
-      sampled_[column - design_->first_gapped].list_segments(
-          {block.rows.begin, block.rows.begin + rows}, levels.data());
-      for (const std::vector<float>& contrast : design_->margin_of(column).contrasts) {
-        float* values = &derived[(x.size() - width) * block.rows.size()];
-        for (std::size_t row = 0; row < rows; ++row) values[row] = contrast[levels[row]];
-        x.push_back(values);
-      }
-    }
-    for (std::size_t column = 1; column < design_->width(); ++column) {
-      const std::size_t powers = design_->slots[design_->columns[column].node].curve.size();
-      const auto [centre, scale] = moments(column);
-      for (std::size_t power = 0; power < powers; ++power) {
-        float* values = &derived[(x.size() - width) * block.rows.size()];
-        for (std::size_t row = 0; row < rows; ++row) {
-          values[row] = power == 0 ? squash((x[column][row] - centre) / scale)
-                                   : x.back()[row] * x[x.size() - power][row];
-        }
-        x.push_back(values);
-      }
-    }
-    add_cross_products(context_.simd(), x, {0, block.rows.size()}, {width, size}, sums);
-  });
+}
 
+std::vector<float> Chain::imputation() const {
+  const std::size_t size = design_->width();
   const auto centred = [&](std::size_t i, std::size_t j) {
-    return products[i * size + j] - products[i * size] * products[j * size] / products[0];
+    return products_[i * size + j] - products_[i * size] * products_[j * size] / products_[0];
   };
   std::vector<double> scales(size);
   std::vector<float> packed;

@@ -7,7 +7,6 @@
 #include "core/copula/covariance.h"
 #include "core/copula/design.h"
 #include "core/copula/latent_column.h"
-#include "core/copula/utilities.h"
 
 namespace causalmine {
 
@@ -16,13 +15,14 @@ class Chain {
   // The context's threads share out the rows.
   Chain(const Context& context, const Design& design, std::uint64_t key);
 
-  // Utilities do not act on the chain, so a sweep can leave them be.
-  void sweep(bool with_utilities);
+  void sweep();
 
   // See Covariance::correlations().
   std::vector<float> correlations(const std::vector<std::size_t>& columns);
   // The sample correlations among all slots as they are imputed now, packed in the same way.
   std::vector<float> imputation() const;
+  // Adds `share` times each slot's standardised values as they are imputed now.
+  void add_values(float share, std::vector<AlignedVector<float>>& sums) const;
 
  private:
   struct Moments {
@@ -42,14 +42,11 @@ class Chain {
   const Design* design_;
   std::uint64_t key_;
   std::uint64_t sweeps_ = 0;
-  bool with_utilities_ = true;
   Stream stream_;
   std::vector<LatentColumn> sampled_;
-  // The design's columns, then the utilities.
   ColumnPointers<float> columns_;
   std::vector<double> products_;
   Covariance covariance_;
-  Utilities utilities_;
   AlignedVector<float> means_;
 };
 

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
-#include "core/copula/calibrated_test.h"
+#include "core/copula/checked_test.h"
 #include "core/graph/result.h"
 #include "core/runtime/pack.h"
 #include "core/stats/distributions.h"
@@ -13,24 +14,8 @@ namespace {
 
 // Keeps the correlations positive definite through rounding and exact dependence.
 constexpr double kShrinkage = 1 - Imputations::kLeastVariance;
-
-constexpr double kSpuriousLevel = 0.01;
-// A spurious gain is larger given fewer parents than it was measured with.
-constexpr double kSpuriousMargin = 4;
-
-// The chi-square on `degrees` that is as rare as `penalty` is on one. A penalty per parameter
-// would hide the edges of variables with many levels.
-double equally_rare(double penalty, double degrees) {
-  if (degrees == 1) return penalty;
-  const double target = chi_square_log_tail(penalty, 1);
-  double low = penalty;
-  double high = 4 * (penalty + degrees);
-  while (high - low > 1e-3) {
-    const double middle = (low + high) / 2;
-    (chi_square_log_tail(middle, degrees) > target ? low : high) = middle;
-  }
-  return low;
-}
+// The default of copula_boss().
+constexpr double kUsualMultiple = 2.5;
 
 // Scratch space for one thread.
 class PairPenalties {
@@ -43,55 +28,28 @@ class PairPenalties {
     least_share_ = std::max(bic, among_many) / (bic * std::max(multiple, 1.0));
   }
 
-  // `plain` is the penalty if no value were latent.
-  double of(int a, int b, double plain) {
-    const CopulaNode& x = model_->nodes[a];
-    const CopulaNode& y = model_->nodes[b];
-    const bool may_be_spurious = x.as_indicators && y.as_indicators && !dag_->parents.empty();
-    if (model_->table.count == 1 && !may_be_spurious) return plain * std::max(least_share_, 1.0);
+  // As a multiple of the penalty if no value were latent.
+  double of(int a, int b) {
+    if (model_->table.count == 1) return std::max(least_share_, 1.0);
     given_.clear();
-    curves_.clear();
     if (!dag_->parents.empty()) {
       for (const int parent : dag_->parents[a]) give(parent, b);
       for (const int parent : dag_->parents[b]) give(parent, a);
     }
-    const std::optional<Association> scored = associator_.measure(x.reading(), y.reading(), given_);
-    if (!scored) return plain;
+    const std::optional<Association> scored =
+        associator_.measure(model_->nodes[a].slots, model_->nodes[b].slots, given_);
+    if (!scored) return 1;
     // Chance gains grow in proportion to the inflation, so that share must. The further
     // margin guards against the search's many tries; growing it as fast would trade weak true edges
     // between discrete variables for cheap false ones between continuous variables.
-    const double inflation = scored->inflation;
-    const double penalty = plain * std::max(inflation * least_share_, std::sqrt(inflation));
-    if (!may_be_spurious) return penalty;
-
-    // A false edge makes a triangle, in which the shared cause can as well be put last.
-    double spurious = spurious_gain(x, y);
-    const std::size_t parents = given_.size();
-    for (const int node : dag_->order) {
-      if (dag_->has_arc(a, node) && dag_->has_arc(b, node)) give(node, a);
-    }
-    if (given_.size() > parents) spurious = std::max(spurious, spurious_gain(x, y));
-    return penalty + kSpuriousMargin * spurious;
+    return std::max(scored->inflation * least_share_, std::sqrt(scored->inflation));
   }
 
  private:
   void give(int node, int unless) {
-    const Span slots = model_->nodes[node].reading();
+    const Span slots = model_->nodes[node].slots;
     const auto same = [&](Span other) { return other.begin == slots.begin; };
-    if (node == unless || std::any_of(given_.begin(), given_.end(), same)) return;
-    given_.push_back(slots);
-    if (model_->nodes[node].has_curve()) curves_.push_back(model_->nodes[node].slots.curve);
-  }
-
-  // Two sets of indicators also gain from the curve of a shared cause, which the test sees through.
-  double spurious_gain(const CopulaNode& x, const CopulaNode& y) {
-    const TestedSlots pair = tested_slots(x, y, !given_.empty());
-    std::vector<Span> given = given_;
-    if (pair.curved) given.insert(given.end(), curves_.begin(), curves_.end());
-    const std::optional<Association> tested = associator_.measure(pair.x, pair.y, given);
-    if (!tested || chi_square_tail(tested->statistic, tested->degrees) < kSpuriousLevel) return 0;
-    const std::optional<Association> scored = associator_.measure(x.reading(), y.reading(), given_);
-    return scored ? scored->statistic * scored->inflation : 0;
+    if (node != unless && std::none_of(given_.begin(), given_.end(), same)) given_.push_back(slots);
   }
 
   const CopulaModel* model_;
@@ -100,57 +58,114 @@ class PairPenalties {
   double least_share_ = 1;
   Associator associator_;
   std::vector<Span> given_;
-  std::vector<Span> curves_;
 };
+
+// Each node's own slots, and then the curves.
+std::vector<Span> term_slots(const CopulaModel& model) {
+  std::vector<Span> terms;
+  for (const CopulaNode& node : model.nodes) terms.push_back(node.slots);
+  for (const CopulaNode& node : model.nodes) {
+    if (node.curve.size() > 0) terms.push_back(node.curve);
+  }
+  return terms;
+}
+
+// By its degrees of freedom, the gain that is as rare as `penalty` is on one. A penalty per
+// parameter would hide the edges of variables with many levels.
+std::vector<double> equally_rare(double penalty, const std::vector<Span>& blocks) {
+  std::vector<std::size_t> sizes;
+  for (const Span& block : blocks) sizes.push_back(block.size());
+  sort_uniquely(sizes);
+  std::vector<double> by_degrees(sizes.back() * sizes.back() + 1);
+  for (const std::size_t a : sizes) {
+    for (const std::size_t b : sizes)
+      by_degrees[a * b] =
+          chi_square_at(chi_square_log_tail(penalty, 1), static_cast<double>(a * b));
+  }
+  return by_degrees;
+}
 
 }  // namespace
 
-void set_correlations(ScoreModel& score, const CopulaModel& model) {
+GaussianScore without_curves(GaussianScore score) {
+  for (int child = 0; child < score.nodes(); ++child) {
+    std::fill_n(score.penalties.begin() + static_cast<std::ptrdiff_t>(child) * score.terms() +
+                    score.nodes(),
+                score.curve_nodes.size(), std::numeric_limits<double>::infinity());
+  }
+  return score;
+}
+
+void set_correlations(GaussianScore& score, const CopulaModel& model, const double* mean) {
   std::vector<std::size_t> slots;
-  for (const CopulaNode& node : model.nodes) {
-    for (std::size_t slot = node.reading().begin; slot < node.reading().end; ++slot)
-      slots.push_back(slot);
+  for (const Span& term : term_slots(model)) {
+    for (std::size_t slot = term.begin; slot < term.end; ++slot) slots.push_back(slot);
   }
   score.stride = padded_for_packs(slots.size());
   score.correlations.assign(slots.size() * score.stride, 0);
   for (std::size_t i = 0; i < slots.size(); ++i) {
     for (std::size_t j = 0; j < slots.size(); ++j) {
       score.correlations[i * score.stride + j] =
-          i == j ? 1 : kShrinkage * model.table.row(slots[i])[slots[j]];
+          i == j ? 1 : kShrinkage * mean[slots[i] * model.table.slots + slots[j]];
     }
   }
 }
 
-ScoreModel copula_score(const CopulaModel& model, double multiple, const OrderedDag& dag,
-                        const Context& context) {
-  ScoreModel score;
+GaussianScore table_score(const CopulaModel& model, double multiple, const OrderedDag& dag,
+                          const Context& context) {
+  GaussianScore score;
   score.rows = model.table.rows;
-  std::vector<std::size_t> sizes;
-  for (const CopulaNode& node : model.nodes) {
+  const int nodes = static_cast<int>(model.nodes.size());
+  for (const Span& term : term_slots(model)) {
     const std::size_t begin = score.blocks.empty() ? 0 : score.blocks.back().end;
-    score.blocks.push_back({begin, begin + node.reading().size()});
-    sizes.push_back(node.reading().size());
+    score.blocks.push_back({begin, begin + term.size()});
   }
-  set_correlations(score, model);
+  for (int node = 0; node < nodes; ++node) {
+    if (model.nodes[node].curve.size() > 0) score.curve_nodes.push_back(node);
+  }
+  set_correlations(score, model, model.table.mean);
 
-  sort_uniquely(sizes);
-  std::vector<double> by_degrees(sizes.back() * sizes.back() + 1);
-  for (const std::size_t a : sizes) {
-    for (const std::size_t b : sizes)
-      by_degrees[a * b] = equally_rare(multiple * std::log(score.rows), static_cast<double>(a * b));
-  }
-  const std::size_t nodes = model.nodes.size();
-  score.penalties.assign(nodes * nodes, by_degrees.back());
+  const std::vector<double> by_degrees =
+      equally_rare(multiple * std::log(score.rows), score.blocks);
+  const auto plain = [&](int child, int term) {
+    return by_degrees[score.blocks[child].size() * score.blocks[term].size()];
+  };
+  const std::size_t terms = score.blocks.size();
+  score.penalties.assign(nodes * terms, std::numeric_limits<double>::infinity());
   std::vector<PairPenalties> penalties(context.threads(), {model, dag, multiple, context.simd()});
-  context.parallel_for(nodes, [&](std::size_t a, int slot) {
-    for (std::size_t b = 0; b < a; ++b) {
+  context.parallel_for(nodes, [&](std::size_t task, int slot) {
+    const int a = static_cast<int>(task);
+    for (int b = 0; b < a; ++b) {
       context.checkpoint();
-      const double plain = by_degrees[score.blocks[a].size() * score.blocks[b].size()];
-      score.penalties[a * nodes + b] = score.penalties[b * nodes + a] =
-          penalties[slot].of(static_cast<int>(a), static_cast<int>(b), plain);
+      score.penalties[a * terms + b] = score.penalties[b * terms + a] =
+          plain(a, b) * penalties[slot].of(a, b);
+    }
+    for (int term = nodes; term < score.terms(); ++term) {
+      if (model.nodes[score.node_of(term)].bends(a))
+        score.penalties[a * terms + term] = plain(a, term);
     }
   });
   return score;
+}
+
+bool is_table_of_categories(const CopulaModel& model) {
+  const auto is_category = [](const CodedColumn& column) {
+    return column.discrete() && column.complete;
+  };
+  const auto by_scale = [](const CopulaNode& node) { return node.by_scale; };
+  return model.has_sample() &&
+         std::all_of(model.sample.columns.begin(), model.sample.columns.end(), is_category) &&
+         std::none_of(model.nodes.begin(), model.nodes.end(), by_scale);
+}
+
+CountsScore counts_score(const CopulaModel& model, double multiple, const Context& context) {
+  CountedRows table{{}, model.sample.rows, model.sample.weights_or_null()};
+  for (const CodedColumn& column : model.sample.columns)
+    table.columns.push_back({column.bins.data(), column.levels()});
+  // Prior odds of 1 to p on each edge. qNML has BIC's penalty in it, so only a departure is added.
+  const double cost = 2 * std::log(static_cast<double>(model.nodes.size())) +
+                      (multiple - kUsualMultiple) * std::log(model.table.rows);
+  return {std::move(table), std::max(cost, 0.0), context};
 }
 
 }  // namespace causalmine

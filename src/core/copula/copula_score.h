@@ -1,18 +1,32 @@
-// The order search's score on a copula fit. An imputed value carries less information than a
-// measured one, so each edge's penalty grows with the inflation of its pair's variance.
+// The order search's scores on a model.
 #pragma once
 
+#include <memory>
+
 #include "core/copula/model.h"
+#include "core/order/counts_score.h"
+#include "core/order/gaussian_score.h"
 #include "core/order/order_search.h"
 
 namespace causalmine {
 
-// Each node in its better reading. `multiple` scales the penalty of BIC. The inflation of a pair
-// is taken given the parents that the two have in `dag`, which may be empty.
-ScoreModel copula_score(const CopulaModel& model, double multiple, const OrderedDag& dag,
-                        const Context& context);
+// The Gaussian likelihood of the table. `multiple` scales the penalty of BIC. An imputed value
+// carries less information than a measured one, so each edge's penalty grows with the inflation of
+// its pair's variance. That is taken given the parents that the two have in `dag`, which may be
+// empty.
+GaussianScore table_score(const CopulaModel& model, double multiple, const OrderedDag& dag,
+                          const Context& context);
 
-// Puts the correlations of another draw of the same model into a score.
-void set_correlations(ScoreModel& score, const CopulaModel& model);
+// The same score on straight lines alone, which equivalent DAGs share.
+GaussianScore without_curves(GaussianScore score);
+
+// Puts the correlations `mean` of the model's slots into a score.
+void set_correlations(GaussianScore& score, const CopulaModel& model, const double* mean);
+
+// Whether the data are a complete table of categories, whose likelihood is that of its counts.
+bool is_table_of_categories(const CopulaModel& model);
+
+// The model must outlive the score.
+CountsScore counts_score(const CopulaModel& model, double multiple, const Context& context);
 
 }  // namespace causalmine

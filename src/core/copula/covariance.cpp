@@ -48,7 +48,7 @@ void factor_products(const std::vector<double>& products, const Design& design,
   const std::size_t stride = padded_for_packs(design.width());
   root.resize(scales.size() * stride);
   for (std::size_t row = 0; row < scales.size(); ++row) {
-    std::copy_n(&products[row * design.stride()], row + 1, &root[row * stride]);
+    std::copy_n(&products[row * design.width()], row + 1, &root[row * stride]);
     if (row > 0) root[row * (stride + 1)] += scales[row];
   }
   Rows matrix = as_rows(root.data(), scales.size(), scales.size(), stride);
@@ -78,7 +78,7 @@ Covariance::Covariance(const Design& design, const Context& context)
       stride_(padded_for_packs(design.width())),
       whitening_(stride_ * stride_),
       scratch_(whitening_.size()),
-      conditionals_{std::vector<float>((design.sampled() + kMostCombinations) * design.stride()),
+      conditionals_{std::vector<float>((design.sampled() + kMostCombinations) * design.width()),
                     std::vector<float>(design.sampled(), 1)} {
   factor_products(design.constant_products, design, std::vector<double>(design.first_gapped, 1),
                   fixed_root_);
@@ -99,21 +99,6 @@ void Covariance::redraw(const std::vector<double>& products, double relaxation, 
   }
   factor_products(products, *design_, scales, root_);
   redraw_rows({first, width}, root_, relaxation, stream);
-}
-
-void Covariance::whiten_products(std::vector<double>& rows) const {
-  const std::size_t width = design_->width();
-  as_square(root_.data(), width, stride_)
-      .transpose()
-      .triangularView<Eigen::Upper>()
-      .solveInPlace<Eigen::OnTheRight>(as_rows(rows.data(), rows.size() / width, width, width));
-}
-
-void Covariance::unwhiten_weights(std::vector<double>& rows) const {
-  const std::size_t width = design_->width();
-  as_square(root_.data(), width, stride_)
-      .triangularView<Eigen::Lower>()
-      .solveInPlace<Eigen::OnTheRight>(as_rows(rows.data(), rows.size() / width, width, width));
 }
 
 // The Bartlett factor becomes `relaxation` times itself plus a step. So does T, with the step
@@ -166,7 +151,7 @@ const Conditionals& Covariance::update_conditionals() {
     for (std::size_t i = 0; i < count; ++i) {
       const std::size_t index = top + i - design_->first_gapped;
       const double* precision = &scratch_[i * stride_];
-      float* weights = &conditionals_.weights[index * design_->stride()];
+      float* weights = &conditionals_.weights[index * design_->width()];
       const double variance = 1 / precision[top + i];
       for (std::size_t k = 0; k < width; ++k)
         weights[k] = static_cast<float>(-variance * precision[k]);

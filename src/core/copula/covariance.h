@@ -14,7 +14,7 @@ namespace causalmine {
 
 // Each sampled column given all the others.
 struct Conditionals {
-  // A row of design.stride() weights per sampled column, then kMostCombinations rows of zeros.
+  // A row of design.width() weights per sampled column, then kMostCombinations rows of zeros.
   std::vector<float> weights;
   std::vector<float> sd;
 };
@@ -29,10 +29,6 @@ class Covariance {
   // Follows LatentColumn::standardise().
   void standardise(std::size_t column, double centre, double scale);
   const Conditionals& update_conditionals();
-
-  // On rows of design.width() numbers, with the L of the last draw: c inv(L'), and v inv(L).
-  void whiten_products(std::vector<double>& rows) const;
-  void unwhiten_weights(std::vector<double>& rows) const;
 
   // The correlations among `columns` in the last draw, as a packed triangle without its diagonal.
   std::vector<float> correlations(const std::vector<std::size_t>& columns, Stream& stream);

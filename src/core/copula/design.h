@@ -1,9 +1,8 @@
 // The matrix that the sampler works on, and everything about it that all chains share.
 //
-// Its columns are, in order: a constant; the fixed columns (normal scores or contrasts, complete);
+// Its columns are, in order: a constant; the fixed columns (normal scores or indicators, complete);
 // the gapped columns (the same, with missing cells to draw); and the latent columns, whose margins
-// are drawn too. A table of imputations drops the constant, and appends the utilities, the
-// contrasts of the latent columns and the curves; its positions are called slots.
+// are drawn too. A table of imputations drops the constant; its positions are called slots.
 #pragma once
 
 #include <cstddef>
@@ -29,15 +28,6 @@ struct RowBlock {
   std::size_t first_sampled = 0;
 };
 
-// Where a variable stands in a table of imputations. Its latent slots hold its latent values or its
-// utilities; with neither, they are the observed ones.
-struct NodeSlots {
-  Span latent;
-  Span observed;
-  // Powers of its latent values, if the design has two sets of indicators without utilities.
-  Span curve;
-};
-
 struct Design {
   std::size_t rows = 0;
   std::size_t padded_rows = 0;
@@ -47,26 +37,22 @@ struct Design {
   std::size_t first_gapped = 0;
   std::size_t first_latent = 0;
   std::vector<RowBlock> blocks;
-  // The nodes that get utilities, and how many columns those are.
-  std::vector<std::size_t> utility_nodes;
-  std::size_t utility_count = 0;
-  // The part of the lower triangle of X'X that no sweep changes, with rows stride() apart.
+  // The part of the lower triangle of X'X that no sweep changes.
   std::vector<double> constant_products;
-  std::vector<NodeSlots> slots;
-  std::size_t slot_count = 0;
+  // Per node.
+  std::vector<Span> slots;
 
   std::size_t width() const { return columns.size(); }
   std::size_t sampled() const { return width() - first_gapped; }
-  std::size_t stride() const { return width() + utility_count; }
   // Into how many tasks a chain cuts its blocks.
   std::size_t row_tasks() const;
-  bool needs_chain() const { return stride() > first_gapped; }
+  bool needs_chain() const { return sampled() > 0; }
   const Margin& margin_of(std::size_t column) const { return margins[columns[column].node]; }
 };
 
-// Whether a design with values to draw may have this size.
-bool design_fits(std::size_t rows, std::size_t width);
+// Refuses more columns than the searches can hold.
+void check_width(std::size_t columns);
 
-Design make_design(const Context& context, const std::vector<MarginInput>& inputs);
+Design make_design(const Context& context, std::vector<Margin> margins);
 
 }  // namespace causalmine

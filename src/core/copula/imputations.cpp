@@ -4,7 +4,7 @@ namespace causalmine {
 
 StoredImputations pool_imputations(const Context& context, const ImputationRun& run) {
   StoredImputations stored;
-  stored.view = {run.slots, run.correlations.size(), static_cast<double>(run.rows)};
+  stored.view = {run.slots, run.slots, run.correlations.size(), static_cast<double>(run.rows)};
   const std::size_t stride = stored.view.stride();
   stored.mean.resize(run.slots * run.slots);
   stored.deviations.reserve(run.slots * (run.slots - 1) / 2 * stride);

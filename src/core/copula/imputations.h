@@ -1,5 +1,5 @@
-// What the tests and scores keep of a run: the correlations among all slots in each of a few
-// hundred completed data sets.
+// What the tests and scores keep of a run: the correlations among all slots in each of
+// the completed data sets.
 #pragma once
 
 #include <cstddef>
@@ -23,6 +23,8 @@ struct Imputations {
   static constexpr double kLeastVariance = 1e-5;
 
   std::size_t slots = 0;
+  // The slots from here on are curves, which have no deviations.
+  std::size_t linear_slots = 0;
   std::size_t count = 0;
   double rows = 0;
   // slots x slots.
@@ -33,6 +35,9 @@ struct Imputations {
   // A single imputation has no deviations. Otherwise zeros pad them to a whole pack.
   std::size_t stride() const { return count == 1 ? 0 : padded_for_packs(count); }
   const double* row(std::size_t slot) const { return mean + slot * slots; }
+  bool deviates(std::size_t i, std::size_t j) const {
+    return count > 1 && i != j && i < linear_slots && j < linear_slots;
+  }
   const int* deviations_of(std::size_t i, std::size_t j) const {
     return deviations + pair_index(i, j) * stride();
   }

@@ -30,8 +30,8 @@ LatentColumn::LatentColumn(const Design& design, std::size_t column)
 }
 
 TruncatedCells LatentColumn::cells(Span rows, ConditionalNormal normal) {
-  const bool one_sided = knots_.empty() || margin_->kind == MarginKind::binary ||
-                         margin_->kind == MarginKind::continuous;
+  const bool one_sided = knots_.empty() || margin_->coded.kind == MarginKind::binary ||
+                         margin_->coded.kind == MarginKind::continuous;
   return {normal.mean,
           &lower_[rows.begin],
           &upper_[rows.begin],
@@ -62,15 +62,6 @@ void LatentColumn::standardise(double centre, double scale) {
     values_[row] = static_cast<float>(map(values_[row]));
   }
   move_knots(std::vector<double>(knots_));
-}
-
-void LatentColumn::list_segments(Span rows, std::uint8_t* segments) const {
-  std::copy_n(&margin_->segment_of[rows.begin], rows.size(), segments);
-  const auto inner = knots_.begin() + 1;
-  for (std::size_t at = 0; margin_->missing > 0 && at < rows.size(); ++at) {
-    if (segments[at] < margin_->segments.size()) continue;
-    segments[at] = std::upper_bound(inner, knots_.end() - 1, values_[rows.begin + at]) - inner;
-  }
 }
 
 void LatentColumn::move_knots(const std::vector<double>& knots) {

@@ -24,16 +24,13 @@ class LatentColumn {
 
   // A single knot only repeats the column's location, which is drawn elsewhere.
   bool has_shape() const {
-    return knots_.size() > 3 || (!knots_.empty() && margin_->contrasts.empty());
+    return knots_.size() > 3 || (!knots_.empty() && !margin_->coded.discrete());
   }
   // Draws every knot, stretching the values of the two segments beside it along with it. Left in
   // place, the values would pin each knot to within 1 / n.
   void redraw_knots(ConditionalNormal normal, Stream& stream);
   // Replaces every value x by (x - centre) / scale.
   void standardise(double centre, double scale);
-
-  // Writes the segment that each row's value lies in, also where it is missing.
-  void list_segments(Span rows, std::uint8_t* segments) const;
 
  private:
   void move_knots(const std::vector<double>& knots);

@@ -1,39 +1,51 @@
-// A fit as the searches see it.
+// The data as the searches see them: one table of correlations, from which a cheap score and test
+// propose edges, and the columns themselves, whose own likelihoods have the last word.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
-#include "core/copula/design.h"
+#include "core/copula/coded_column.h"
 #include "core/copula/imputations.h"
+#include "core/copula/sampler.h"
+#include "core/graph/independence_test.h"
 
 namespace causalmine {
 
-// A binary or ordinal variable acts on others either through its latent scale or through its
-// observed category. These are its two readings.
 struct CopulaNode {
-  NodeSlots slots;
-  // It entered the sampler as indicators, so its latent slots can only be utilities.
-  bool as_indicators = false;
-  // The better guess.
-  bool observed = false;
-  // Whether tests must allow for the other reading too.
+  // Its normal scores, its latent values or its indicators.
+  Span slots;
+  // Empty unless the node bends another.
+  Span curve;
+  // The nodes whose means are not linear in this one, sorted.
+  Nodes bent;
+  // It has ties, and acts on others through the latent scale behind them.
+  bool by_scale = false;
+  // It may as well act by its category.
   bool undecided = false;
-  // For the observed reading over the latent one, as twice a log likelihood ratio.
-  double evidence = 0;
 
-  bool has_latent_values() const { return slots.latent.begin != slots.observed.begin; }
-  bool has_two_readings() const { return has_latent_values() && !as_indicators; }
-  Span reading(bool as_observed) const { return as_observed ? slots.observed : slots.latent; }
-  Span reading() const { return reading(observed); }
-  // Indicators need none.
-  bool has_curve() const { return slots.curve.size() > 0 && (!observed || undecided); }
+  bool bends(int other) const { return std::binary_search(bent.begin(), bent.end(), other); }
 };
 
 struct CopulaModel {
   Imputations table;
   std::vector<CopulaNode> nodes;
-  // Where the order search starts; it may be empty.
-  std::vector<int> order;
+  // It has no columns if the model was saved in format 1.
+  Sample sample;
+
+  bool has_sample() const { return !sample.columns.empty(); }
 };
+
+struct PreparedModel {
+  // Its table points into `imputations`.
+  CopulaModel model;
+  StoredImputations imputations;
+  Convergence convergence;
+  std::vector<int> pooled_levels;
+};
+
+// Runs a chain only if a value is missing or a column acts by its scale.
+PreparedModel prepare_model(const std::vector<MarginInput>& inputs, const SamplerOptions& options,
+                            const Context& context);
 
 }  // namespace causalmine

@@ -2,168 +2,173 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
-#include "core/copula/calibrated_test.h"
-#include "core/copula/copula_score.h"
+#include "core/linalg/triangle.h"
+#include "core/stats/distributions.h"
 
 namespace causalmine {
 namespace {
 
-// Lower than the default of the search, so that weak neighbours count.
-constexpr double kPenalty = 1.5;
-// A pair's misfit is -2 log p. It speaks for a reading that fits it by how far the other's misfit
-// passes this. A pair that neither fits is a real edge, and says nothing.
-constexpr double kMostFittingMisfit = 5;
-// One pair brings at most this much evidence, and it takes more to settle a reading.
-constexpr double kMostPairEvidence = 10;
-// The copula's own reading stands until the other has this much evidence.
-constexpr double kEvidenceToSwitch = 7;
-// A few passes over the nodes of a large graph place their neighbours well enough.
-constexpr int kMostMoves = 1000;
-// The pairs among this many neighbours are evidence enough.
-constexpr std::size_t kMostNeighbours = 12;
+// The shift is the first term of a Hermite series, and is taken to be this far off.
+constexpr double kShiftError = 0.2;
+// A pair may be a real edge, whose partial correlation then has about this density near zero.
+constexpr double kEdgeDensity = 2;
 
-Nodes neighbours_of(const OrderedDag& dag, int node) {
-  Nodes neighbours;
-  for (const int other : dag.order) {
-    const bool adjacent = dag.has_arc(other, node) || dag.has_arc(node, other);
-    if (adjacent && neighbours.size() < kMostNeighbours) neighbours.push_back(other);
+// The residuals' test clears up after a wrong scale, and nothing does after a wrong category. So
+// the copula's own reading stands until the odds are three to one against it.
+constexpr double kLeastScaleChance = 0.25;
+constexpr double kSureChance = 0.95;
+
+double normal_density(double z) { return 0.3989422804014327 * std::exp(-0.5 * z * z); }
+
+// One less the squared correlation of the column's score with its latent value.
+double error_variance(const CodedColumn& column) {
+  const double observed = std::accumulate(column.counts.begin(), column.counts.end(), 0.0);
+  double below = 0;
+  double covariance = 0;
+  for (std::size_t bin = 1; bin < column.levels(); ++bin) {
+    below += column.counts[bin - 1] / observed;
+    covariance +=
+        (column.basis[0][bin] - column.basis[0][bin - 1]) * normal_density(normal_quantile(below));
   }
-  return neighbours;
+  return 1 - covariance * covariance;
 }
 
-// The pairs of a node's neighbours, colliders too, since the wrong reading can make one.
-std::vector<Arc> flanking_pairs(const OrderedDag& dag, int node) {
-  const Nodes neighbours = neighbours_of(dag, node);
-  std::vector<Arc> pairs;
-  for (std::size_t late = 1; late < neighbours.size(); ++late) {
-    for (std::size_t early = 0; early < late; ++early)
-      pairs.push_back({neighbours[early], neighbours[late]});
-  }
-  return pairs;
-}
-
-// Weighs one node's readings, on a copy of the model in which it may settle them.
-class Judge {
+class Precision {
  public:
-  Judge(CopulaModel model, const OrderedDag& dag, const Context& context)
-      : model_(std::move(model)),
-        dag_(dag),
-        context_(context),
-        test_(model_, context.with_threads(1)) {}
-
-  void settle(int node, bool observed) {
-    model_.nodes[node].observed = observed;
-    model_.nodes[node].undecided = false;
-  }
-
-  // Leaves the node settled in either reading.
-  double evidence(int node) {
-    double total = 0;
-    for (const Arc& pair : flanking_pairs(dag_, node)) {
-      context_.checkpoint();
-      const double latent = excess_misfit(pair, node, Reading::latent);
-      const double observed = excess_misfit(pair, node, Reading::observed);
-      // Around a collider, the wrong reading can fit by cancelling what the pair has in common.
-      if ((latent == 0) != (observed == 0)) {
-        total += std::min(excess_misfit(pair, node, Reading::left_out), latent + observed) *
-                 (latent == 0 ? -1 : 1);
+  // The diagonal of the moments holds the share of each slot that is observed. Correlations from
+  // pairs of incomplete columns may need a ridge to be positive definite.
+  Precision(const std::vector<double>& moments, std::size_t size, double rows,
+            const Context& context) {
+    for (std::size_t i = 0; i < size; ++i) shares_.push_back(moments[i * (size + 1)]);
+    for (double ridge = 1 / rows; !positive_definite(); ridge *= 4) {
+      inverse_ = Triangle(size);
+      for (std::size_t i = 0; i < size; ++i) {
+        for (std::size_t j = 0; j < i; ++j)
+          inverse_(i, j) = moments[i * size + j] / (shares_[i] * shares_[j]);
+        inverse_(i, i) = 1 + ridge;
+      }
+      indefinite_ = false;
+      for (std::size_t i = 0; i < size && !indefinite_; ++i) {
+        indefinite_ = inverse_(i, i) <= 0;
+        inverse_.sweep({i, i + 1}, context);
       }
     }
-    return total;
   }
+
+  double operator()(std::size_t i, std::size_t j) { return -inverse_(i, j); }
+  double share(std::size_t i) const { return shares_[i]; }
+  std::size_t size() const { return shares_.size(); }
 
  private:
-  enum class Reading { latent, observed, left_out };
+  bool positive_definite() const { return !indefinite_; }
 
-  // Given the node and the parents of either end.
-  double excess_misfit(const Arc& pair, int node, Reading reading) {
-    const bool observed = reading == Reading::observed;
-    settle(node, observed);
-    const CopulaNode& a = model_.nodes[pair.from];
-    const CopulaNode& b = model_.nodes[pair.to];
-    double best_p = 0;
-    for (const int end : {pair.from, pair.to}) {
-      Nodes given;
-      std::copy_if(dag_.parents[end].begin(), dag_.parents[end].end(), std::back_inserter(given),
-                   [&](int parent) { return parent != node && parent != pair.from; });
-      if (reading != Reading::left_out) given.push_back(node);
-      // The pair's latent values were imputed from the node's scale, and would speak for it.
-      const auto slots = [&](const CopulaNode& one) {
-        return one.reading(observed || one.as_indicators);
-      };
-      best_p = std::fmax(best_p, test_.test_slots({slots(a), slots(b)}, given, 0).p_value);
-    }
-    return std::clamp(-2 * std::log(best_p) - kMostFittingMisfit, 0.0, kMostPairEvidence);
-  }
-
-  CopulaModel model_;
-  const OrderedDag& dag_;
-  const Context& context_;
-  CalibratedTest test_;
+  std::vector<double> shares_;
+  Triangle inverse_;
+  bool indefinite_ = true;
 };
 
-void weigh_in_graph(CopulaModel& model, const OrderedDag& dag, const Context& context) {
-  const CopulaModel before = model;
-  context.parallel_for(model.nodes.size(), [&](std::size_t index, int /*slot*/) {
-    CopulaNode& node = model.nodes[index];
-    if (!node.has_two_readings()) return;
-    node.evidence = Judge(before, dag, context).evidence(static_cast<int>(index));
-    node.observed = node.evidence > kMostPairEvidence;
-    node.undecided = std::fabs(node.evidence) <= kMostPairEvidence;
-  });
-  // Where either of two nodes could explain a pair, neither has evidence while the other is open.
-  Judge judge(model, dag, context);
-  for (const int node : dag.order)
-    judge.settle(
-        node, model.nodes[node].observed ||
-                  (model.nodes[node].undecided && model.nodes[node].evidence > kEvidenceToSwitch));
-  for (const int index : dag.order) {
-    CopulaNode& node = model.nodes[index];
-    if (!node.undecided) continue;
-    node.observed = judge.evidence(index) > kEvidenceToSwitch;
-    judge.settle(index, node.observed);
+// The log likelihood ratio of the scale to the category, over the pairs of neighbours that are more
+// dependent without the column than with it. Other pairs may be its causes, and say nothing.
+double evidence_for_scale(Precision& precision, std::size_t x, double error,
+                          const std::vector<std::size_t>& node_of, double rows) {
+  const double significant = std::log(rows);
+  const auto z_per_unit = [&](std::size_t a, std::size_t b) {
+    const double seen = rows * precision.share(a) * precision.share(b) * precision.share(x);
+    return std::sqrt(seen / (precision(a, a) * precision(b, b)));
+  };
+  std::vector<std::size_t> neighbours;
+  for (std::size_t a = 0; a < precision.size(); ++a) {
+    if (a != x && std::pow(precision(a, x) * z_per_unit(a, x), 2) > significant)
+      neighbours.push_back(a);
   }
+  const double noise = 1 / std::sqrt(rows);
+  const double growth = error / std::max(1 - error * precision(x, x), noise);
+  const double edge = kEdgeDensity * noise;
+  double evidence = 0;
+  for (const std::size_t a : neighbours) {
+    for (const std::size_t b : neighbours) {
+      if (node_of[a] >= node_of[b]) continue;
+      const double by_category = precision(a, b) * z_per_unit(a, b);
+      const double through = precision(a, x) * precision(b, x) * z_per_unit(a, b);
+      const double without = by_category - through / precision(x, x);
+      if (without * without <= significant || without * through >= 0) continue;
+      const double shift = growth * through;
+      const double spread = std::hypot(1, kShiftError * shift);
+      evidence += std::log((normal_density((by_category + shift) / spread) / spread + edge) /
+                           (normal_density(by_category) + edge));
+    }
+  }
+  return evidence;
+}
+
+// The columns of one table tend to be alike, so they share one unknown chance of acting by scale,
+// under Jeffreys' prior. Returns each column's posterior chance.
+std::vector<double> pool_evidence(const std::vector<double>& evidence,
+                                  std::size_t known_categories) {
+  constexpr int kGrid = 64;
+  std::vector<double> alone;
+  alone.reserve(evidence.size());
+  for (const double own : evidence) alone.push_back(1 / (1 + std::exp(-own)));
+  std::vector<double> chances;
+  std::vector<double> log_weights;
+  for (int point = 0; point < kGrid; ++point) {
+    const double chance = std::pow(std::sin(std::acos(0.0) * (point + 0.5) / kGrid), 2);
+    double log_weight = static_cast<double>(known_categories) * std::log(1 - chance);
+    for (const double own : alone) log_weight += std::log(chance * own + (1 - chance) * (1 - own));
+    chances.push_back(chance);
+    log_weights.push_back(log_weight);
+  }
+  const double most = *std::max_element(log_weights.begin(), log_weights.end());
+  std::vector<double> pooled(evidence.size());
+  double total = 0;
+  for (int point = 0; point < kGrid; ++point) {
+    const double weight = std::exp(log_weights[point] - most);
+    const double chance = chances[point];
+    total += weight;
+    for (std::size_t k = 0; k < alone.size(); ++k)
+      pooled[k] += weight * chance * alone[k] / (chance * alone[k] + (1 - chance) * (1 - alone[k]));
+  }
+  for (double& chance : pooled) chance /= total;
+  return pooled;
 }
 
 }  // namespace
 
-std::vector<int> weigh_readings(CopulaModel& model, const Context& context) {
-  const auto has_choice = [](const CopulaNode& node) { return node.has_two_readings(); };
-  if (std::none_of(model.nodes.begin(), model.nodes.end(), has_choice)) return {};
-  // Read as observed, every node keeps its true neighbours, even those on which its effect is not
-  // monotone. The second graph is rid of the false edges that this reading adds.
-  for (CopulaNode& node : model.nodes) {
-    if (node.has_two_readings()) node.observed = node.undecided = true;
+std::vector<Reading> find_readings(const Sample& sample, const std::vector<Span>& slots,
+                                   const std::vector<double>& moments, const Context& context) {
+  std::vector<std::size_t> open;
+  std::vector<std::size_t> node_of;
+  std::size_t unordered = 0;
+  for (std::size_t node = 0; node < slots.size(); ++node) {
+    const MarginKind kind = sample.columns[node].kind;
+    if (kind == MarginKind::unordered) ++unordered;
+    if (kind != MarginKind::unordered && kind != MarginKind::continuous) open.push_back(node);
+    node_of.resize(slots[node].end, node);
   }
-  const Knowledge nothing(static_cast<int>(model.nodes.size()));
-  OrderedDag dag{model.order, {}, 0};
-  for (int graph = 0; graph < 2; ++graph) {
-    context.begin_phase("Reading the categories", model.nodes.size());
-    dag = search_orders(copula_score(model, kPenalty, dag, context), nothing,
-                        {dag.order, 0, kMostMoves}, context);
-    weigh_in_graph(model, dag, context);
-  }
-  model.order = dag.order;
+  std::vector<Reading> readings(slots.size(), Reading::category);
+  if (open.empty()) return readings;
 
-  std::vector<int> categories;
-  for (const int index : dag.order) {
-    CopulaNode& node = model.nodes[index];
-    if (!node.has_two_readings()) continue;
-    if (node.observed) categories.push_back(index);
-    const Nodes neighbours = neighbours_of(dag, index);
-    // Indicators often all but determine a node, and its latent values are then mostly noise.
-    const auto indicators = std::count_if(neighbours.begin(), neighbours.end(), [&](int other) {
-      return model.nodes[other].as_indicators;
-    });
-    if (node.undecided && 2 * static_cast<std::size_t>(indicators) > neighbours.size())
-      node.observed = true;
-    // Allowing for both readings costs power. Where the evidence leans to the copula's own, that
-    // is worth it only if a lone pair would otherwise choose the reading it is then tested under.
-    node.undecided =
-        node.undecided && (node.observed || node.evidence > 0 || neighbours.size() <= 2);
+  const double rows = sample.total();
+  Precision precision(moments, node_of.size(), rows, context);
+  std::vector<double> evidence(open.size());
+  context.parallel_for(open.size(), [&](std::size_t k, int /*slot*/) {
+    evidence[k] = evidence_for_scale(precision, slots[open[k]].begin,
+                                     error_variance(sample.columns[open[k]]), node_of, rows);
+  });
+  const bool is_table = std::all_of(sample.columns.begin(), sample.columns.end(),
+                                    [](const CodedColumn& column) { return column.discrete(); });
+  const std::vector<double> chances = pool_evidence(evidence, is_table ? unordered : 0);
+  std::size_t scales = 0;
+  for (std::size_t k = 0; k < open.size(); ++k) {
+    if (chances[k] <= kLeastScaleChance) continue;
+    readings[open[k]] = chances[k] < kSureChance ? Reading::either : Reading::scale;
+    ++scales;
   }
-  return categories;
+  // A table of categories has a likelihood of its own, which a few latent scales are not worth.
+  if (2 * scales < readings.size() && is_table) readings.assign(readings.size(), Reading::category);
+  return readings;
 }
 
 }  // namespace causalmine

@@ -1,17 +1,19 @@
 #include "core/copula/sampler.h"
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
 #include <memory>
 
 #include "core/copula/chain.h"
+#include "core/copula/imputations.h"
 
 namespace causalmine {
 namespace {
 
-constexpr std::size_t kMostImputations = 256;
-constexpr std::size_t kFewImputations = 64;
-constexpr std::size_t kFewestImputations = 32;
-constexpr std::size_t kImputationNumbers = 50'000'000;
+// The limit of Brooks and Gelman (1998). The Monte Carlo error of the worst pair is then a third of
+// its standard error, and Rubin's rules allow for that.
+constexpr double kMostImputationRhat = 1.2;
 
 // Sweeps are counted from the end of the warm-up.
 struct Schedule {
@@ -19,26 +21,11 @@ struct Schedule {
   std::size_t done = 0;
   std::size_t thinning = 1;
   std::size_t draws = 0;
-  std::size_t draws_per_imputation = 1;
   // The design's columns whose correlations are kept.
   std::vector<std::size_t> columns;
 };
 
-struct ChainRecord {
-  std::vector<Draw>& draws;
-  std::vector<Draw>& imputations;
-};
-
 std::size_t divide_up(std::size_t count, std::size_t by) { return (count + by - 1) / by; }
-
-// An imputation costs about as much as a sweep, and neighbouring ones say much the same.
-std::size_t draws_per_imputation(const Design& design, const SamplerOptions& options) {
-  const std::size_t draws = options.chains * options.draws;
-  const std::size_t affordable = 2 * kImputationNumbers / (design.slot_count * design.slot_count);
-  const std::size_t wanted = std::clamp(std::min(affordable, std::max(draws / 3, kFewImputations)),
-                                        kFewestImputations, kMostImputations);
-  return std::min(divide_up(draws, wanted), options.draws);
-}
 
 // How many chains run at a time. Each gets an equal share of the threads for its rows.
 int chains_at_once(const Design& design, std::size_t chains, int threads) {
@@ -64,25 +51,53 @@ void drop_every_other(std::vector<Draw>& draws) {
   draws.resize(draws.size() / 2);
 }
 
-void run_chain(const Context& context, Chain& chain, const Schedule& schedule, ChainRecord record) {
-  const auto sweep = [&](bool with_utilities) {
+void run_sweeps(const Context& context, Chain& chain, std::size_t count) {
+  for (; count > 0; --count) {
     context.checkpoint();
-    chain.sweep(with_utilities);
+    chain.sweep();
     context.advance();
-  };
-  // Utilities move in every other sweep that is kept, and in each that gives an imputation.
-  for (std::size_t left = schedule.warmup; left > 0; --left) sweep(left % 2 == 1);
-  drop_every_other(record.draws);
-  drop_every_other(record.imputations);
-  for (std::size_t count = schedule.done + 1; count <= schedule.draws * schedule.thinning;
-       ++count) {
-    const bool kept = count % schedule.thinning == 0;
-    const std::size_t past_imputation = (record.draws.size() + 1) % schedule.draws_per_imputation;
-    sweep(kept && past_imputation % 2 == 0);
-    if (!kept) continue;
-    record.draws.push_back(chain.correlations(schedule.columns));
-    if (past_imputation == 0) record.imputations.push_back(chain.imputation());
   }
+}
+
+// Shares the threads among the chains, which start when they are first run.
+class Chains {
+ public:
+  Chains(const Context& context, const Design& design, const SamplerOptions& options)
+      : design_(design),
+        key_(options.key),
+        among_(context.with_threads(chains_at_once(design, options.chains, context.threads()))),
+        within_(context.with_threads(context.threads() / among_.threads())),
+        chains_(options.chains) {}
+
+  void run_each(const std::function<void(std::size_t index, Chain& chain)>& run) {
+    among_.parallel_for(chains_.size(), [&](std::size_t index, int /*slot*/) {
+      if (!chains_[index])
+        chains_[index] = std::make_unique<Chain>(within_, design_, Stream(key_, {index}).bits());
+      run(index, *chains_[index]);
+    });
+  }
+
+ private:
+  const Design& design_;
+  std::uint64_t key_;
+  Context among_;
+  Context within_;
+  std::vector<std::unique_ptr<Chain>> chains_;
+};
+
+// The split R-hat of the correlations, whose variance is that between the imputations plus that of
+// complete data, (1 - r^2)^2 / n.
+double largest_rhat(const DrawSummary& summary, double rows) {
+  double largest = 1;
+  for (std::size_t pair = 0; pair < summary.rhat.size(); ++pair) {
+    const double left = 1 - summary.mean[pair] * summary.mean[pair];
+    const double complete =
+        left * left / rows + Imputations::kLeastVariance * Imputations::kLeastVariance;
+    const double total = summary.variance[pair];
+    const double within = total / (summary.rhat[pair] * summary.rhat[pair]);
+    largest = std::max(largest, std::sqrt((total + complete) / (within + complete)));
+  }
+  return largest;
 }
 
 // ?copula_fit states this rule. With few draws, even independent ones would miss the usual limits.
@@ -107,28 +122,27 @@ Posterior sample_posterior(const Context& context, const Design& design,
   Schedule schedule;
   schedule.warmup = exact ? 0 : options.warmup;
   schedule.draws = options.draws;
-  schedule.draws_per_imputation = exact ? options.draws + 1 : draws_per_imputation(design, options);
   for (std::size_t node = 0; node < design.margins.size(); ++node) {
-    if (design.margins[node].as_indicators) continue;
+    if (design.margins[node].as_observed) continue;
     posterior.ranked_nodes.push_back(node);
-    schedule.columns.push_back(design.slots[node].latent.begin + 1);
+    schedule.columns.push_back(design.slots[node].begin + 1);
   }
 
-  const Context among_chains =
-      context.with_threads(chains_at_once(design, options.chains, context.threads()));
-  const Context within_chain = context.with_threads(context.threads() / among_chains.threads());
-  std::vector<std::unique_ptr<Chain>> chains(options.chains);
-  ChainDraws imputations(options.chains);
+  Chains chains(context, design, options);
   posterior.draws.resize(options.chains);
   do {
     posterior.sweeps = schedule.draws * schedule.thinning;
     context.begin_phase(schedule.done == 0 ? "Sampling" : "Sampling longer, to converge",
                         options.chains * (schedule.warmup + posterior.sweeps - schedule.done));
-    among_chains.parallel_for(options.chains, [&](std::size_t index, int /*slot*/) {
-      if (!chains[index])
-        chains[index] =
-            std::make_unique<Chain>(within_chain, design, Stream(options.key, {index}).bits());
-      run_chain(context, *chains[index], schedule, {posterior.draws[index], imputations[index]});
+    chains.run_each([&](std::size_t index, Chain& chain) {
+      std::vector<Draw>& draws = posterior.draws[index];
+      run_sweeps(context, chain, schedule.warmup);
+      drop_every_other(draws);
+      for (std::size_t done = schedule.done; done < posterior.sweeps; ++done) {
+        run_sweeps(context, chain, 1);
+        if ((done + 1) % schedule.thinning == 0)
+          draws.push_back(chain.correlations(schedule.columns));
+      }
     });
     posterior.summary = summarise_draws(context, posterior.draws);
     posterior.converged = design.sampled() == 0 || has_converged(posterior.summary, options);
@@ -136,14 +150,48 @@ Posterior sample_posterior(const Context& context, const Design& design,
     schedule.done = posterior.sweeps;
     schedule.thinning *= 2;
   } while (!posterior.converged && 2 * posterior.sweeps <= options.max_sweeps);
-
-  if (exact) imputations[0].push_back(chains[0]->imputation());
-  for (std::vector<Draw>& some : imputations) {
-    std::move(some.begin(), some.end(), std::back_inserter(posterior.imputations));
-  }
-  // So that any first few stand for them all.
-  Stream(options.key, {}).shuffle(posterior.imputations.begin(), posterior.imputations.end());
   return posterior;
+}
+
+ImputedData sample_imputations(const Context& context, const Design& design,
+                               const SamplerOptions& options) {
+  Chains chains(context, design, options);
+  ChainDraws draws(options.chains);
+  std::vector<std::vector<AlignedVector<float>>> means(options.chains);
+  const float share = 1 / static_cast<float>(options.chains * options.draws);
+  ImputedData imputed;
+  Convergence& convergence = imputed.convergence;
+  for (std::size_t thinning = 1;; thinning *= 2) {
+    const std::size_t warmup = thinning == 1 ? options.warmup : 0;
+    convergence.sweeps = options.draws * thinning;
+    context.begin_phase("Imputing", options.chains * (warmup + convergence.sweeps));
+    chains.run_each([&](std::size_t index, Chain& chain) {
+      run_sweeps(context, chain, warmup);
+      draws[index].clear();
+      means[index].clear();
+      while (draws[index].size() < options.draws) {
+        run_sweeps(context, chain, thinning);
+        draws[index].push_back(chain.imputation());
+        chain.add_values(share, means[index]);
+      }
+    });
+    convergence.largest_rhat =
+        largest_rhat(summarise_draws(context, draws), static_cast<double>(design.rows));
+    convergence.converged = convergence.largest_rhat <= kMostImputationRhat;
+    if (convergence.converged || 2 * convergence.sweeps > options.max_sweeps) break;
+  }
+  imputed.means = std::move(means[0]);
+  for (std::size_t index = 0; index < options.chains; ++index) {
+    std::move(draws[index].begin(), draws[index].end(), std::back_inserter(imputed.correlations));
+    for (std::size_t slot = 0; index > 0 && slot < imputed.means.size(); ++slot) {
+      context.checkpoint();
+      AlignedVector<float>& sum = imputed.means[slot];
+      std::transform(sum.begin(), sum.end(), means[index][slot].begin(), sum.begin(),
+                     std::plus<>());
+    }
+  }
+  Stream(options.key, {}).shuffle(imputed.correlations.begin(), imputed.correlations.end());
+  return imputed;
 }
 
 }  // namespace causalmine

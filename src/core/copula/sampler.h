@@ -1,4 +1,4 @@
-// Runs the chains until they have converged.
+// Runs the chains until they have converged: for the posterior, or for the searches' imputations.
 #pragma once
 
 #include <cstdint>
@@ -24,8 +24,6 @@ struct Posterior {
   std::vector<std::size_t> ranked_nodes;
   ChainDraws draws;
   DrawSummary summary;
-  // From Chain::imputation(), for some of the draws. Just one if nothing is imputed.
-  std::vector<Draw> imputations;
   // Per chain, after the warm-up.
   std::size_t sweeps = 0;
   bool converged = false;
@@ -36,5 +34,24 @@ struct Posterior {
 // Each time the chains fail the check of convergence, their length and thinning double.
 Posterior sample_posterior(const Context& context, const Design& design,
                            const SamplerOptions& options);
+
+struct Convergence {
+  // Per chain, after the warm-up; 0 if no chain was needed.
+  std::size_t sweeps = 0;
+  double largest_rhat = 1;
+  bool converged = true;
+};
+
+struct ImputedData {
+  // From Chain::imputation(), shuffled so that any first few stand for them all.
+  std::vector<Draw> correlations;
+  // Per slot, the mean of its standardised values, in the design's order of rows.
+  std::vector<AlignedVector<float>> means;
+  Convergence convergence;
+};
+
+// As above, but a run that fails its check becomes the warm-up of one that is twice as long.
+ImputedData sample_imputations(const Context& context, const Design& design,
+                               const SamplerOptions& options);
 
 }  // namespace causalmine

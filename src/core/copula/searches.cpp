@@ -1,11 +1,14 @@
 #include "core/copula/searches.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
+#include <numeric>
 
-#include "core/copula/calibrated_test.h"
-#include "core/copula/copula_score.h"
-#include "core/copula/table_draw.h"
+#include "core/copula/checked_test.h"
+#include "core/copula/firm_arrows.h"
+#include "core/copula/resample.h"
+#include "core/graph/extension.h"
 #include "core/graph/gaussian_test.h"
 
 namespace causalmine {
@@ -13,6 +16,7 @@ namespace {
 
 // Enough to explain nearly every missing edge; all of them would fill the memory.
 constexpr std::size_t kDrawsWithSeparations = 3;
+constexpr int kRestartsPerResampleRestart = 10;
 
 using DrawSearch = std::function<SearchResult(std::size_t draw, const Context& context)>;
 using ModelSearch = std::function<SearchResult(const CopulaModel& model, const Context& context)>;
@@ -28,16 +32,35 @@ SearchResult vote_over_draws(const SearchRequest& request, const DrawSearch& sea
   return vote(results, request.votes.threshold, request.knowledge, request.context);
 }
 
-SearchResult vote_over_tables(const CopulaModel& model, const SearchRequest& request,
-                              const ModelSearch& search) {
-  return vote_over_draws(request, [&](std::size_t draw, const Context& context) {
-    Stream stream(request.votes.key, {draw});
-    const std::vector<double> table =
-        draw_table(model.table, draw % model.table.count, stream, context);
-    CopulaModel drawn = model;
-    drawn.table.mean = table.data();
-    return search(drawn, context);
+// The order of the slots does not depend on that of the columns.
+Nodes nearest_order(const SearchResult& result, const CopulaModel& model,
+                    const Knowledge& knowledge, const Context& context) {
+  Nodes turns(model.nodes.size());
+  std::iota(turns.begin(), turns.end(), 0);
+  std::sort(turns.begin(), turns.end(),
+            [&](int a, int b) { return model.nodes[a].slots.begin < model.nodes[b].slots.begin; });
+  return find_nearest_order(result.edges, turns, knowledge, context);
+}
+
+SearchResult vote_over_resamples(const CopulaModel& model, const SearchRequest& request,
+                                 const ModelSearch& search) {
+  SearchResult result = vote_over_draws(request, [&](std::size_t draw, const Context& context) {
+    return search(resample(model, draw, Stream(request.votes.key, {draw}), context).model, context);
   });
+  const Nodes order = nearest_order(result, model, request.knowledge, request.context);
+  take_marks_from(direct_by_order(result.edges, order), result, request.knowledge, request.context);
+  return result;
+}
+
+// Tests can contradict each other, so that no DAG has the colliders that they ask for. The score
+// then directs the edges. The conservative rule is asked for in order to leave such doubts
+// standing.
+void make_class(SearchResult& result, const CopulaModel& model, const PcOptions& options,
+                const Knowledge& knowledge, const Context& context) {
+  if (options.colliders == ColliderRule::conservative) return;
+  Nodes order = nearest_order(result, model, knowledge, context);
+  if (result.order.empty()) order = best_order_of(result.edges, order, model, knowledge, context);
+  take_marks_from(direct_by_order(result.edges, order), result, knowledge, context);
 }
 
 SearchResult run_pc_on_draw(IndependenceTest& test, PcOptions options, const Knowledge& knowledge,
@@ -48,22 +71,26 @@ SearchResult run_pc_on_draw(IndependenceTest& test, PcOptions options, const Kno
   return result;
 }
 
-// Lists where the best graph without the knowledge breaks it.
-void add_disagreements(SearchResult& result, const SearchResult& unconstrained,
-                       const Knowledge& knowledge) {
-  std::vector<Arc> joined;
-  for (const Edge& edge : unconstrained.edges) {
-    joined.insert(joined.end(), {{edge.from, edge.to}, {edge.to, edge.from}});
+// Lists where the best graph without the knowledge breaks it, if the data insist.
+void add_disagreements(SearchResult& result, const BestDag& obeying, const BestDag& free,
+                       const Knowledge& knowledge, const Context& context) {
+  const Knowledge nothing(knowledge.nodes());
+  const double decisive = free.search->score()->decisive_gain();
+  if (free.proposed.score <=
+      OrderSearch(free.search->score(), knowledge, context).fit(obeying.proposed.order).score +
+          decisive)
+    return;
+  for (const Edge& edge : result_from_dag(free.dag.arcs(), nothing, context).edges) {
     if (knowledge.cannot_join(edge.from, edge.to)) {
       result.conflicts.push_back({ConflictKind::forbidden_dependent, edge.from, edge.to});
-    } else if (edge.directed() && knowledge.forbidden(edge.from, edge.to)) {
+    } else if (edge.directed() && knowledge.forbidden(edge.from, edge.to) &&
+               free.search->cost_of_reversing(free.proposed, {edge.from, edge.to}) > decisive) {
       result.conflicts.push_back({ConflictKind::against_knowledge, edge.from, edge.to});
     }
   }
-  std::sort(joined.begin(), joined.end());
   for (int child = 0; child < knowledge.nodes(); ++child) {
     for (const int parent : knowledge.required_parents(child)) {
-      if (std::binary_search(joined.begin(), joined.end(), Arc{parent, child})) continue;
+      if (free.dag.has_arc(parent, child) || free.dag.has_arc(child, parent)) continue;
       result.conflicts.push_back({ConflictKind::required_separated, parent, child});
     }
   }
@@ -74,17 +101,28 @@ void add_disagreements(SearchResult& result, const SearchResult& unconstrained,
 
 SearchResult copula_pc(const CopulaModel& model, const PcOptions& options,
                        const SearchRequest& request) {
-  CalibratedTest test(model, request.context);
-  SearchResult result;
-  if (request.votes.draws == 0) {
-    result = run_pc(test, options, request.knowledge, request.context);
-  } else {
-    result =
-        vote_over_tables(model, request, [&](const CopulaModel& drawn, const Context& context) {
-          CalibratedTest drawn_test(drawn, context);
-          return run_pc_on_draw(drawn_test, options, request.knowledge, context);
-        });
-  }
+  const Knowledge& knowledge = request.knowledge;
+  Refuter refuter(model, std::log(options.alpha), Refuter::Serves::test, request.context);
+  const auto search = [&](const CopulaModel& searched, const PcOptions& own,
+                          const Context& context) {
+    PcTest test(searched, refuter, context);
+    SearchResult found = run_pc(test, own, knowledge, context);
+    // Fewer edges leave fewer sets to condition on, so a run may keep pairs that the last did not.
+    while (model.has_sample() && test.doubt(found.edges))
+      found = run_pc(test, own, knowledge, context);
+    make_class(found, searched, own, knowledge, context);
+    return found;
+  };
+  PcOptions quiet = options;
+  quiet.report_progress = false;
+  SearchResult result =
+      request.votes.draws == 0
+          ? search(model, options, request.context)
+          : vote_over_resamples(model, request,
+                                [&](const CopulaModel& drawn, const Context& context) {
+                                  return search(drawn, quiet, context);
+                                });
+  TableTest test(model, request.context);
   describe_edges(result, test, request.context);
   add_marginal_p_values(result, test, request.context);
   return result;
@@ -109,31 +147,27 @@ SearchResult copula_boss(const CopulaModel& model, const BossOptions& options,
                          const SearchRequest& request) {
   const Knowledge& knowledge = request.knowledge;
   const Context& context = request.context;
-  context.begin_phase("Searching orders", (2 + static_cast<std::size_t>(options.restarts)) *
-                                              model.nodes.size() * (knowledge.empty() ? 1 : 2));
-  // A first graph says what each pair's information should be measured given.
-  OrderedDag dag = search_orders(copula_score(model, options.penalty, {}, context), knowledge,
-                                 {model.order}, context);
-  const ScoreModel score = copula_score(model, options.penalty, dag, context);
-  dag = search_orders(score, knowledge, {dag.order, options.restarts}, context);
-
+  Refuter refuter = refuter_for(model, options, context);
+  context.begin_phase("Searching orders",
+                      (2 + static_cast<std::size_t>(options.restarts)) * model.nodes.size());
+  const BestDag best = best_dag(model, options, refuter, knowledge, context);
+  const BossOptions quick{options.penalty, options.restarts / kRestartsPerResampleRestart};
   SearchResult result =
       request.votes.draws == 0
-          ? result_from_dag(dag.arcs(), knowledge, context)
-          : vote_over_tables(model, request, [&](const CopulaModel& drawn, const Context& within) {
-              ScoreModel drawn_score = score;
-              set_correlations(drawn_score, drawn);
-              return result_from_dag(
-                  search_orders(drawn_score, knowledge, {dag.order}, within).arcs(), knowledge,
-                  within);
-            });
+          ? result_from_dag(best.dag.arcs(), knowledge, context)
+          : vote_over_resamples(model, request,
+                                [&](const CopulaModel& drawn, const Context& within) {
+                                  return result_from_dag(
+                                      best_dag(drawn, quick, refuter, knowledge, within).dag.arcs(),
+                                      knowledge, within);
+                                });
+  mark_firm_arrows(result, best, model, knowledge, context);
   if (!knowledge.empty()) {
     const Knowledge nothing(knowledge.nodes());
-    const OrderedDag free = search_orders(score, nothing, {dag.order, options.restarts}, context);
-    if (free.score > dag.score + decisive_gain(score))
-      add_disagreements(result, result_from_dag(free.arcs(), nothing, context), knowledge);
+    add_disagreements(result, best, best_dag(model, options, refuter, nothing, context), knowledge,
+                      context);
   }
-  CalibratedTest test(model, context);
+  TableTest test(model, context);
   describe_edges(result, test, context);
   return result;
 }

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/copula/model.h"
+#include "core/copula/boss.h"
 #include "core/graph/search.h"
 
 namespace causalmine {
@@ -16,19 +16,12 @@ struct VoteOptions {
   std::uint64_t key = 0;
 };
 
-struct BossOptions {
-  // A multiple of the penalty of BIC.
-  double penalty = 0;
-  int restarts = 0;
-};
-
 struct SearchRequest {
   const Knowledge& knowledge;
   VoteOptions votes;
   const Context& context;
 };
 
-// With the calibrated test.
 SearchResult copula_pc(const CopulaModel& model, const PcOptions& options,
                        const SearchRequest& request);
 

@@ -1,24 +1,31 @@
 #include "core/graph/extension.h"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 namespace causalmine {
 namespace {
 
-// Whether all that is left of a node's edges can point into it.
-bool can_be_last(const std::vector<Family>& families, int node, const std::vector<char>& placed) {
+// How many colliders it makes if all that is left of a node's edges points into it, counted up to
+// `most`. That is also the answer if an arrow still leaves it.
+int new_colliders(const std::vector<Family>& families, int node, const std::vector<char>& placed,
+                  int most) {
   const Family& family = families[node];
   const auto is_placed = [&](int other) { return placed[other] != 0; };
-  if (!std::all_of(family.children.begin(), family.children.end(), is_placed)) return false;
-  return std::all_of(family.siblings.begin(), family.siblings.end(), [&](int sibling) {
-    const auto shielded = [&](int other) {
-      return other == sibling || is_placed(other) || families[sibling].touches(other);
+  if (!std::all_of(family.children.begin(), family.children.end(), is_placed)) return most;
+  int count = 0;
+  for (const int sibling : family.siblings) {
+    if (is_placed(sibling)) continue;
+    const auto unshielded = [&](int other) {
+      return !is_placed(other) && !families[sibling].touches(other);
     };
-    return is_placed(sibling) ||
-           (std::all_of(family.parents.begin(), family.parents.end(), shielded) &&
-            std::all_of(family.siblings.begin(), family.siblings.end(), shielded));
-  });
+    for (const int parent : family.parents) count += static_cast<int>(unshielded(parent));
+    for (const int other : family.siblings)
+      count += static_cast<int>(other < sibling && unshielded(other));
+    if (count >= most) return most;
+  }
+  return count;
 }
 
 }  // namespace
@@ -55,7 +62,7 @@ Nodes find_causal_order(int nodes, const std::vector<Edge>& edges, const Context
     context.checkpoint();
     const int node = queue[next];
     waiting[node] = 0;
-    if (!can_be_last(families, node, placed)) continue;
+    if (new_colliders(families, node, placed, 1) > 0) continue;
     placed[node] = 1;
     order.push_back(node);
     for (const Nodes* list : {&families[node].parents, &families[node].siblings}) {
@@ -68,6 +75,42 @@ Nodes find_causal_order(int nodes, const std::vector<Edge>& edges, const Context
   }
   if (static_cast<int>(order.size()) < nodes) return {};
   return {order.rbegin(), order.rend()};
+}
+
+Nodes find_nearest_order(const std::vector<Edge>& edges, Nodes turns, const Knowledge& knowledge,
+                         const Context& context) {
+  const std::vector<Family> families = list_families(knowledge.nodes(), edges);
+  std::vector<char> placed(turns.size(), 0);
+  Nodes order;
+  while (!turns.empty()) {
+    context.checkpoint();
+    int last_tier = Knowledge::kNoTier;
+    for (const int node : turns) last_tier = std::max(last_tier, knowledge.tier(node));
+    auto best = turns.begin();
+    int fewest = std::numeric_limits<int>::max();
+    for (auto next = turns.begin(); next != turns.end() && fewest > 0; ++next) {
+      if (knowledge.tier(*next) != Knowledge::kNoTier && knowledge.tier(*next) < last_tier)
+        continue;
+      const int count = new_colliders(families, *next, placed, fewest);
+      if (count < fewest) best = next;
+      fewest = count;
+    }
+    placed[*best] = 1;
+    order.push_back(*best);
+    turns.erase(best);
+  }
+  return {order.rbegin(), order.rend()};
+}
+
+std::vector<Arc> direct_by_order(const std::vector<Edge>& edges, const Nodes& order) {
+  std::vector<std::size_t> places(order.size());
+  for (std::size_t at = 0; at < order.size(); ++at) places[order[at]] = at;
+  std::vector<Arc> arcs;
+  arcs.reserve(edges.size());
+  for (const Edge& edge : edges)
+    arcs.push_back(places[edge.from] < places[edge.to] ? Arc{edge.from, edge.to}
+                                                       : Arc{edge.to, edge.from});
+  return arcs;
 }
 
 }  // namespace causalmine

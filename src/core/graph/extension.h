@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "core/graph/knowledge.h"
 #include "core/graph/result.h"
 
 namespace causalmine {
@@ -21,5 +22,13 @@ std::vector<Family> list_families(int nodes, const std::vector<Edge>& edges);
 // An order of the nodes that keeps every arrow, and directs the other edges without making a new
 // collider. Empty if there is none.
 Nodes find_causal_order(int nodes, const std::vector<Edge>& edges, const Context& context);
+
+// An order that keeps every arrow and tier, and makes few new colliders. The arrows must have no
+// cycle and obey the tiers. Of nodes that would do equally well last, the first in `turns` is
+// taken.
+Nodes find_nearest_order(const std::vector<Edge>& edges, Nodes turns, const Knowledge& knowledge,
+                         const Context& context);
+
+std::vector<Arc> direct_by_order(const std::vector<Edge>& edges, const Nodes& order);
 
 }  // namespace causalmine

@@ -1,6 +1,7 @@
 #include "core/graph/search.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "core/graph/colliders.h"
@@ -93,6 +94,25 @@ SearchResult result_from_dag(const std::vector<Arc>& dag, const Knowledge& knowl
   }
   orient(graph, verdicts);
   return graph.result();
+}
+
+void take_marks_from(const std::vector<Arc>& dag, SearchResult& result, const Knowledge& knowledge,
+                     const Context& context) {
+  std::map<Arc, Edge> before;
+  for (const Edge& edge : result.edges) before[{edge.from, edge.to}] = edge;
+  SearchResult marked = result_from_dag(dag, knowledge, context);
+  for (Edge& edge : marked.edges) {
+    const bool turned = before.count({edge.from, edge.to}) == 0;
+    const Edge& old = before[turned ? Arc{edge.to, edge.from} : Arc{edge.from, edge.to}];
+    edge.frequency = old.frequency;
+    if (turned) std::swap(edge.frequency.forward, edge.frequency.backward);
+    if (turned && old.directed() && edge.directed())
+      result.conflicts.push_back(
+          {ConflictKind::rules, std::min(edge.from, edge.to), std::max(edge.from, edge.to)});
+  }
+  sort_uniquely(result.conflicts);
+  result.edges = std::move(marked.edges);
+  result.order = std::move(marked.order);
 }
 
 void describe_edges(SearchResult& result, IndependenceTest& test, const Context& context) {

@@ -32,6 +32,11 @@ SearchResult run_pc(IndependenceTest& test, const PcOptions& options, const Know
 SearchResult result_from_dag(const std::vector<Arc>& dag, const Knowledge& knowledge,
                              const Context& context);
 
+// Gives the edges of a result the marks of the class of this DAG on the same pairs. An arrow that
+// turns round becomes a conflict.
+void take_marks_from(const std::vector<Arc>& dag, SearchResult& result, const Knowledge& knowledge,
+                     const Context& context);
+
 // Keeps the edges that more than a share `threshold` of the results hold (or all of them), each
 // with its commonest mark.
 SearchResult vote(const std::vector<SearchResult>& results, double threshold,

@@ -4,15 +4,16 @@ namespace causalmine {
 
 int GrowShrinkTree::add_branch(Scorer& scorer) {
   const int first = static_cast<int>(choices_.size());
-  for (const int parent : scorer.rank_additions(node_, path_)) {
-    if (!knowledge_->forbidden(parent, node_)) choices_.push_back({parent});
+  for (const int term : scorer.rank_additions(node_, path_)) {
+    const int parent = score_->node_of(term);
+    if (knowledge_->forbidden(parent, node_) || !score_->offers(node_, parent)) continue;
+    choices_.push_back({term, parent});
   }
   branches_.push_back({first, static_cast<int>(choices_.size())});
   return static_cast<int>(branches_.size()) - 1;
 }
 
-const ScoredParents& GrowShrinkTree::best_parents(const Predecessors& predecessors,
-                                                  Scorer& scorer) {
+const ScoredTerms& GrowShrinkTree::best_terms(const Predecessors& predecessors, Scorer& scorer) {
   // A branch and its parents take about as much memory as eight choices.
   if (choices_.size() + 8 * branches_.size() > capacity_) {
     branches_.clear();
@@ -27,7 +28,7 @@ const ScoredParents& GrowShrinkTree::best_parents(const Predecessors& predecesso
     const int end = branches_[branch].end_choice;
     while (choice < end && !predecessors.has(choices_[choice].parent)) ++choice;
     if (choice == end) break;
-    path_.push_back(choices_[choice].parent);
+    path_.push_back(choices_[choice].term);
     branch = choices_[choice].branch;
     if (branch != kUnvisited) continue;
     branch = add_branch(scorer);

@@ -23,16 +23,17 @@ struct Predecessors {
 class alignas(64) GrowShrinkTree {
  public:
   // The tree starts again when it holds more than `capacity` choices.
-  GrowShrinkTree(int node, const Knowledge& knowledge, std::size_t capacity)
-      : node_(node), knowledge_(&knowledge), capacity_(capacity) {}
+  GrowShrinkTree(int node, const Score& score, const Knowledge& knowledge, std::size_t capacity)
+      : node_(node), score_(&score), knowledge_(&knowledge), capacity_(capacity) {}
 
   // The predecessors must hold the required parents. The result is valid until the next call.
-  const ScoredParents& best_parents(const Predecessors& predecessors, Scorer& scorer);
+  const ScoredTerms& best_terms(const Predecessors& predecessors, Scorer& scorer);
 
  private:
   static constexpr int kUnvisited = -1;
 
   struct Choice {
+    int term = 0;
     int parent = 0;
     int branch = kUnvisited;
   };
@@ -45,11 +46,12 @@ class alignas(64) GrowShrinkTree {
   int add_branch(Scorer& scorer);
 
   int node_;
+  const Score* score_;
   const Knowledge* knowledge_;
   std::size_t capacity_;
   std::vector<Branch> branches_;
   std::vector<Choice> choices_;
-  std::vector<ScoredParents> shrunk_;
+  std::vector<ScoredTerms> shrunk_;
   Nodes path_;
 };
 

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <limits>
+#include <utility>
 
-#include "core/order/grow_shrink_tree.h"
+#include "core/graph/result.h"
 #include "core/random/stream.h"
 
 namespace causalmine {
@@ -17,7 +18,7 @@ constexpr int kNodesPerTask = 16;
 // Scores that differ by less are those of equivalent graphs.
 constexpr double kLeastGain = 1e-3;
 
-bool must_precede(const Knowledge& knowledge, int a, int b) {
+bool known_to_precede(const Knowledge& knowledge, int a, int b) {
   return knowledge.later(b, a) || knowledge.required(a, b);
 }
 
@@ -26,7 +27,7 @@ Nodes obey(const Nodes& order, const Knowledge& knowledge) {
   if (knowledge.empty()) return order;
   std::vector<int> waits(order.size());
   for (const int a : order) {
-    for (const int b : order) waits[b] += static_cast<int>(must_precede(knowledge, a, b));
+    for (const int b : order) waits[b] += static_cast<int>(known_to_precede(knowledge, a, b));
   }
   Nodes obeying;
   while (obeying.size() < order.size()) {
@@ -34,139 +35,10 @@ Nodes obey(const Nodes& order, const Knowledge& knowledge) {
         *std::find_if(order.begin(), order.end(), [&](int node) { return waits[node] == 0; });
     obeying.push_back(next);
     waits[next] = -1;
-    for (const int b : order) waits[b] -= static_cast<int>(must_precede(knowledge, next, b));
+    for (const int b : order) waits[b] -= static_cast<int>(known_to_precede(knowledge, next, b));
   }
   return obeying;
 }
-
-// Effects inherit the associations of their causes, so the least associated nodes start first.
-Nodes order_by_association(const ScoreModel& model) {
-  std::vector<double> association(model.nodes());
-  for (int node = 0; node < model.nodes(); ++node) {
-    const Span block = model.blocks[node];
-    const double* first = model.row(block.begin);
-    const double squares =
-        std::inner_product(first, first + block.size() * model.stride, first, 0.0);
-    association[node] = squares / static_cast<double>(block.size());
-  }
-  Nodes order(model.nodes());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](int a, int b) { return association[a] < association[b]; });
-  return order;
-}
-
-class Climber {
- public:
-  Climber(const ScoreModel& model, const Knowledge& knowledge, const Context& context)
-      : knowledge_(knowledge),
-        context_(model.nodes() < kFewestNodesForThreads ? context.with_threads(1) : context),
-        scorers_(context_.threads(), {model, context.simd()}),
-        positions_(model.nodes()),
-        scores_(model.nodes()),
-        own_(model.nodes()),
-        crossed_(model.nodes()) {
-    for (int node = 0; node < model.nodes(); ++node)
-      trees_.emplace_back(node, knowledge, kCachedChoices / model.nodes());
-  }
-
-  // Moves one node after another to its best place, until no move helps.
-  OrderedDag climb(const Nodes& start, int most_moves) {
-    order_ = obey(start, knowledge_);
-    const int nodes = static_cast<int>(order_.size());
-    for (int at = 0; at < nodes; ++at) positions_[order_[at]] = at;
-    for (const int node : order_) scores_[node] = parents_of(node).score;
-    const Nodes turns = order_;
-    for (int turn = 0, idle = 0; idle < nodes && turn < most_moves; ++turn) {
-      idle = move_to_best(turns[turn % nodes]) ? 1 : idle + 1;
-      if (turn < nodes) context_.advance();
-    }
-    OrderedDag dag{order_, {}, 0};
-    for (int node = 0; node < nodes; ++node) dag.parents.push_back(parents_of(node).parents);
-    for (const int node : order_) dag.score += scores_[node];
-    return dag;
-  }
-
- private:
-  const ScoredParents& parents_of(int node) {
-    context_.checkpoint();
-    return trees_[node].best_parents({positions_, positions_[node]}, scorers_[0]);
-  }
-
-  // The places that knowledge leaves open to a node.
-  Span window(int node) const {
-    std::size_t begin = positions_[node];
-    std::size_t end = begin + 1;
-    while (begin > 0 && !must_precede(knowledge_, order_[begin - 1], node)) --begin;
-    while (end < order_.size() && !must_precede(knowledge_, node, order_[end])) ++end;
-    return {begin, end};
-  }
-
-  // For each place, the node's own score there, and the score of the node now in that place once
-  // the two have crossed. Each tree belongs to one task.
-  void score_places(int node, Span places) {
-    const int from = positions_[node];
-    const std::size_t tasks = 1 + (places.size() + kNodesPerTask - 1) / kNodesPerTask;
-    context_.parallel_for(tasks, [&](std::size_t task, int slot) {
-      const int begin =
-          static_cast<int>(places.begin + (task == 0 ? 0 : (task - 1) * kNodesPerTask));
-      const int end = task == 0 ? static_cast<int>(places.end)
-                                : std::min(begin + kNodesPerTask, static_cast<int>(places.end));
-      for (int at = begin; at < end; ++at) {
-        context_.checkpoint();
-        if (task == 0) {
-          own_[at] =
-              trees_[node]
-                  .best_parents({positions_, at > from ? at + 1 : at, node, false}, scorers_[slot])
-                  .score;
-        } else if (at != from) {
-          crossed_[at] = trees_[order_[at]]
-                             .best_parents({positions_, at, node, at < from}, scorers_[slot])
-                             .score;
-        }
-      }
-    });
-  }
-
-  bool move_to_best(int node) {
-    const int from = positions_[node];
-    const Span places = window(node);
-    score_places(node, places);
-    int best = from;
-    double best_gain = 0;
-    for (const int step : {-1, 1}) {
-      double others = 0;
-      for (int at = from + step;
-           at >= static_cast<int>(places.begin) && at < static_cast<int>(places.end); at += step) {
-        others += crossed_[at] - scores_[order_[at]];
-        const double gain = others + own_[at] - scores_[node];
-        if (gain <= best_gain + kLeastGain) continue;
-        best_gain = gain;
-        best = at;
-      }
-    }
-    const int step = best < from ? -1 : 1;
-    for (int at = from; at != best; at += step) {
-      order_[at] = order_[at + step];
-      positions_[order_[at]] = at;
-      scores_[order_[at]] = crossed_[at + step];
-    }
-    order_[best] = node;
-    positions_[node] = best;
-    scores_[node] = own_[best];
-    return best != from;
-  }
-
-  const Knowledge& knowledge_;
-  Context context_;
-  std::vector<Scorer> scorers_;
-  std::vector<GrowShrinkTree> trees_;
-  Nodes order_;
-  std::vector<int> positions_;
-  std::vector<double> scores_;
-  std::vector<double> own_;
-  std::vector<double> crossed_;
-};
 
 }  // namespace
 
@@ -182,31 +54,215 @@ std::vector<Arc> OrderedDag::arcs() const {
   return all;
 }
 
-double decisive_gain(const ScoreModel& model) {
-  return 0.5 * *std::min_element(model.penalties.begin(), model.penalties.end());
+bool OrderedDag::obeys(const Knowledge& knowledge) const {
+  std::vector<int> latest(order.size());
+  for (const int node : order) {
+    for (const int parent : parents[node]) {
+      if (knowledge.forbidden(parent, node)) return false;
+      latest[node] = std::max(latest[node], latest[parent]);
+    }
+    if (knowledge.tier(node) != Knowledge::kNoTier && latest[node] > knowledge.tier(node))
+      return false;
+    latest[node] = std::max(latest[node], knowledge.tier(node));
+  }
+  return true;
 }
 
-OrderedDag search_orders(const ScoreModel& model, const Knowledge& knowledge,
-                         const OrderOptions& options, const Context& context) {
-  Climber climber(model, knowledge, context);
-  OrderedDag best = climber.climb(
-      options.start.empty() ? order_by_association(model) : options.start, options.most_moves);
+OrderSearch::OrderSearch(std::shared_ptr<const Score> score, const Knowledge& knowledge,
+                         const Context& context)
+    : score_(std::move(score)),
+      knowledge_(knowledge),
+      context_(score_->nodes() < kFewestNodesForThreads ? context.with_threads(1) : context),
+      positions_(score_->nodes()),
+      scores_(score_->nodes()),
+      own_(score_->nodes()),
+      crossed_(score_->nodes()) {
+  for (int slot = 0; slot < context_.threads(); ++slot)
+    scorers_.push_back(score_->make_scorer(context));
+  for (int node = 0; node < score_->nodes(); ++node)
+    trees_.emplace_back(node, *score_, knowledge, kCachedChoices / score_->nodes());
+}
+
+OrderedDag OrderSearch::fit(const Nodes& order) {
+  start_at(obey(order, knowledge_));
+  return dag();
+}
+
+OrderedDag OrderSearch::search(const Nodes& start, int restarts) {
+  OrderedDag best = climb(start);
   OrderedDag current = best;
-  const double margin = decisive_gain(model);
+  const double margin = score_->decisive_gain();
   Stream stream(0, {});
-  const int swaps = 1 + static_cast<int>(std::log(model.nodes()));
-  for (int restart = 0; restart < options.restarts; ++restart) {
+  const int swaps = 1 + static_cast<int>(std::log(score_->nodes()));
+  for (int restart = 0; restart < restarts; ++restart) {
     Nodes order = current.order;
     for (int swap = 0; swap < swaps; ++swap) {
       const std::size_t first = stream.below(order.size());
       std::swap(order[first], order[stream.below(order.size())]);
     }
     // Taking ties lets the search drift through the orders of an equivalence class.
-    OrderedDag found = climber.climb(order, options.most_moves);
+    OrderedDag found = climb(order);
     if (found.score > current.score - kLeastGain) current = std::move(found);
     if (current.score > best.score + margin) best = current;
   }
   return best;
+}
+
+// It starts from a tuck (Lam, Andrews and Ramsey 2022): the head and those of its ancestors that
+// stand between the two go before the tail, which changes the fewest parents.
+double OrderSearch::cost_of_reversing(const OrderedDag& best, const Arc& arc) {
+  Nodes order = best.order;
+  const auto tail = std::find(order.begin(), order.end(), arc.from);
+  const auto head = std::find(tail, order.end(), arc.to);
+  if (head == order.end()) return 0;
+  std::vector<char> moves(order.size());
+  moves[arc.to] = 1;
+  for (auto later = head; later != tail; --later) {
+    if (moves[*later] == 0) continue;
+    for (const int parent : best.parents[*later])
+      moves[parent] = static_cast<char>(parent != arc.from);
+    for (auto earlier = tail; !knowledge_.empty() && earlier != later; ++earlier) {
+      if (!known_to_precede(knowledge_, *earlier, *later)) continue;
+      if (earlier == tail) return std::numeric_limits<double>::infinity();
+      moves[*earlier] = 1;
+    }
+  }
+  std::stable_partition(tail, head + 1, [&](int node) { return moves[node] != 0; });
+  start_at(order);
+  Nodes waiting{arc.from, arc.to};
+  for (int node = 0; node < score_->nodes(); ++node) {
+    for (const int end : {arc.from, arc.to}) {
+      if (best.has_arc(node, end) || best.has_arc(end, node)) waiting.push_back(node);
+    }
+  }
+  ahead_ = {arc.to, arc.from};
+  climb_from(std::move(waiting));
+  ahead_.reset();
+  return best.score - total();
+}
+
+void OrderSearch::start_at(const Nodes& order) {
+  order_ = order;
+  for (std::size_t at = 0; at < order_.size(); ++at) positions_[order_[at]] = static_cast<int>(at);
+  for (const int node : order_) scores_[node] = terms_of(node).score;
+}
+
+double OrderSearch::total() const {
+  double sum = 0;
+  for (const int node : order_) sum += scores_[node];
+  return sum;
+}
+
+OrderedDag OrderSearch::dag() {
+  OrderedDag dag{order_, {}, total()};
+  for (int node = 0; node < score_->nodes(); ++node) dag.parents.push_back(parents_of(node));
+  return dag;
+}
+
+// Moves one node after another to its best place, until no move helps.
+OrderedDag OrderSearch::climb(const Nodes& start) {
+  start_at(obey(start, knowledge_));
+  const int nodes = score_->nodes();
+  const Nodes turns = order_;
+  for (int turn = 0, idle = 0; idle < nodes; ++turn) {
+    idle = move_to_best(turns[turn % nodes]) ? 1 : idle + 1;
+    if (turn < nodes) context_.advance();
+  }
+  return dag();
+}
+
+// Moves only these nodes, and then those whose scores a move changed.
+void OrderSearch::climb_from(Nodes waiting) {
+  std::sort(waiting.begin(), waiting.end(),
+            [&](int a, int b) { return positions_[a] < positions_[b]; });
+  waiting.erase(std::unique(waiting.begin(), waiting.end()), waiting.end());
+  for (auto next = 0; next < static_cast<int>(waiting.size()); ++next) {
+    const std::vector<double> before = scores_;
+    if (!move_to_best(waiting[next])) continue;
+    for (const int node : order_) {
+      const bool changed = std::fabs(scores_[node] - before[node]) > kLeastGain;
+      if (changed && std::find(waiting.begin() + next, waiting.end(), node) == waiting.end())
+        waiting.push_back(node);
+    }
+  }
+}
+
+bool OrderSearch::must_precede(int a, int b) const {
+  return known_to_precede(knowledge_, a, b) || (ahead_ && ahead_->from == a && ahead_->to == b);
+}
+
+const ScoredTerms& OrderSearch::terms_of(int node) {
+  context_.checkpoint();
+  return trees_[node].best_terms({positions_, positions_[node]}, *scorers_[0]);
+}
+
+Nodes OrderSearch::parents_of(int node) {
+  Nodes parents = terms_of(node).terms;
+  for (int& term : parents) term = score_->node_of(term);
+  sort_uniquely(parents);
+  return parents;
+}
+
+// The places that knowledge leaves open to a node.
+Span OrderSearch::window(int node) const {
+  std::size_t begin = positions_[node];
+  std::size_t end = begin + 1;
+  while (begin > 0 && !must_precede(order_[begin - 1], node)) --begin;
+  while (end < order_.size() && !must_precede(node, order_[end])) ++end;
+  return {begin, end};
+}
+
+// For each place, the node's own score there, and the score of the node now in that place once
+// the two have crossed. Each tree belongs to one task.
+void OrderSearch::score_places(int node, Span places) {
+  const int from = positions_[node];
+  const std::size_t tasks = 1 + (places.size() + kNodesPerTask - 1) / kNodesPerTask;
+  context_.parallel_for(tasks, [&](std::size_t task, int slot) {
+    const int begin = static_cast<int>(places.begin + (task == 0 ? 0 : (task - 1) * kNodesPerTask));
+    const int end = task == 0 ? static_cast<int>(places.end)
+                              : std::min(begin + kNodesPerTask, static_cast<int>(places.end));
+    for (int at = begin; at < end; ++at) {
+      context_.checkpoint();
+      if (task == 0) {
+        own_[at] =
+            trees_[node]
+                .best_terms({positions_, at > from ? at + 1 : at, node, false}, *scorers_[slot])
+                .score;
+      } else if (at != from) {
+        crossed_[at] =
+            trees_[order_[at]].best_terms({positions_, at, node, at < from}, *scorers_[slot]).score;
+      }
+    }
+  });
+}
+
+bool OrderSearch::move_to_best(int node) {
+  const int from = positions_[node];
+  const Span places = window(node);
+  score_places(node, places);
+  int best = from;
+  double best_gain = 0;
+  for (const int step : {-1, 1}) {
+    double others = 0;
+    for (int at = from + step;
+         at >= static_cast<int>(places.begin) && at < static_cast<int>(places.end); at += step) {
+      others += crossed_[at] - scores_[order_[at]];
+      const double gain = others + own_[at] - scores_[node];
+      if (gain <= best_gain + kLeastGain) continue;
+      best_gain = gain;
+      best = at;
+    }
+  }
+  const int step = best < from ? -1 : 1;
+  for (int at = from; at != best; at += step) {
+    order_[at] = order_[at + step];
+    positions_[order_[at]] = at;
+    scores_[order_[at]] = crossed_[at + step];
+  }
+  order_[best] = node;
+  positions_[node] = best;
+  scores_[node] = own_[best];
+  return best != from;
 }
 
 }  // namespace causalmine

@@ -1,21 +1,15 @@
 // Best order score search (Andrews et al. 2023), with restarts near the best order so far.
 #pragma once
 
-#include <limits>
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/graph/knowledge.h"
-#include "core/order/score.h"
+#include "core/linalg/cross_product.h"
+#include "core/order/grow_shrink_tree.h"
 
 namespace causalmine {
-
-struct OrderOptions {
-  // Empty for an order of the search's own. It need not obey the knowledge.
-  Nodes start;
-  int restarts = 0;
-  // Per climb.
-  int most_moves = std::numeric_limits<int>::max();
-};
 
 struct OrderedDag {
   Nodes order;
@@ -24,15 +18,55 @@ struct OrderedDag {
 
   bool has_arc(int from, int to) const;
   std::vector<Arc> arcs() const;
+  // No arc is forbidden, and no path leads to an earlier tier.
+  bool obeys(const Knowledge& knowledge) const;
 };
 
-// Of many graphs, one wins narrowly by chance. To count as better it must gain half of what an
-// edge costs.
-double decisive_gain(const ScoreModel& model);
+// It remembers every score that it has met, so later questions are cheap. An order that it is
+// given need not obey the knowledge.
+class OrderSearch {
+ public:
+  // The knowledge must outlive the search.
+  OrderSearch(std::shared_ptr<const Score> score, const Knowledge& knowledge,
+              const Context& context);
 
-// Advances the context once per node per climb. The restarts follow a fixed stream, so one model
-// has one result, however its nodes are numbered.
-OrderedDag search_orders(const ScoreModel& model, const Knowledge& knowledge,
-                         const OrderOptions& options, const Context& context);
+  const std::shared_ptr<const Score>& score() const { return score_; }
+
+  // Each node's best parents among those before it.
+  OrderedDag fit(const Nodes& order);
+
+  // Advances the context once per node per climb. The restarts follow a fixed stream, so one score
+  // and start have one result.
+  OrderedDag search(const Nodes& start, int restarts);
+
+  // How much score `best` loses, after a climb nearby, if the head of `arc` must precede its tail.
+  double cost_of_reversing(const OrderedDag& best, const Arc& arc);
+
+ private:
+  void start_at(const Nodes& order);
+  double total() const;
+  OrderedDag dag();
+  OrderedDag climb(const Nodes& start);
+  void climb_from(Nodes waiting);
+  const ScoredTerms& terms_of(int node);
+  Nodes parents_of(int node);
+  bool must_precede(int a, int b) const;
+  Span window(int node) const;
+  void score_places(int node, Span places);
+  bool move_to_best(int node);
+
+  std::shared_ptr<const Score> score_;
+  const Knowledge& knowledge_;
+  Context context_;
+  std::vector<std::unique_ptr<Scorer>> scorers_;
+  std::vector<GrowShrinkTree> trees_;
+  // One more constraint on the order, while a reversal is costed.
+  std::optional<Arc> ahead_;
+  Nodes order_;
+  std::vector<int> positions_;
+  std::vector<double> scores_;
+  std::vector<double> own_;
+  std::vector<double> crossed_;
+};
 
 }  // namespace causalmine

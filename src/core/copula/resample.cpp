@@ -1,9 +1,10 @@
-#include "core/copula/table_draw.h"
+#include "core/copula/resample.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
+#include "core/copula/copula_score.h"
 #include "core/linalg/combinations.h"
 #include "core/random/variates.h"
 #include "core/runtime/pack.h"
@@ -23,8 +24,8 @@ std::vector<float> factor_imputation(const Imputations& table, std::size_t imput
       const double* earlier = &root[j * size];
       if (earlier[j] == 0) continue;
       const double deviation =
-          table.count == 1 ? 0
-                           : table.deviations_of(i, j)[imputation] * Imputations::kDeviationUnit;
+          table.deviates(i, j) ? table.deviations_of(i, j)[imputation] * Imputations::kDeviationUnit
+                               : 0;
       row[j] = (table.row(i)[j] + deviation - std::inner_product(row, row + j, earlier, 0.0)) /
                earlier[j];
     }
@@ -49,12 +50,26 @@ std::vector<std::vector<float>> draw_bartlett(const Imputations& table, Stream& 
   return rows;
 }
 
+// Efron's bootstrap, or for counts Rubin's, to the nearest case.
+void draw_rows(Sample& sample, Stream& stream, const Context& context) {
+  for (double& weight : sample.weights)
+    weight = std::round(draw_chi_square(stream, 2 * weight) / 2);
+  if (!sample.weights.empty()) return;
+  std::vector<std::size_t> rows(sample.rows);
+  for (std::size_t& row : rows) row = stream.below(sample.rows);
+  for (CodedColumn& column : sample.columns) {
+    context.checkpoint();
+    const std::vector<std::uint8_t> bins = column.bins;
+    for (std::size_t row = 0; row < sample.rows; ++row) column.bins[row] = bins[rows[row]];
+  }
+}
+
 }  // namespace
 
-std::vector<double> draw_table(const Imputations& table, std::size_t imputation, Stream& stream,
-                               const Context& context) {
+std::vector<double> resample_table(const Imputations& table, std::size_t draw, Stream stream,
+                                   const Context& context) {
   const std::size_t size = table.slots;
-  const std::vector<float> root = factor_imputation(table, imputation, context);
+  const std::vector<float> root = factor_imputation(table, draw % table.count, context);
   const std::vector<std::vector<float>> bartlett = draw_bartlett(table, stream, context.simd());
   const std::size_t length = bartlett[0].size();
   ColumnPointers<float> bartlett_rows;
@@ -73,6 +88,14 @@ std::vector<double> draw_table(const Imputations& table, std::size_t imputation,
   for (std::size_t i = 0; i < size; ++i) {
     for (std::size_t j = 0; j < size; ++j) drawn[i * size + j] *= scales[i] * scales[j];
   }
+  return drawn;
+}
+
+Resample resample(const CopulaModel& model, std::size_t draw, Stream stream,
+                  const Context& context) {
+  Resample drawn{model, resample_table(model.table, draw, Stream(stream.bits(), {}), context)};
+  drawn.model.table.mean = drawn.mean.data();
+  if (is_table_of_categories(model)) draw_rows(drawn.model.sample, stream, context);
   return drawn;
 }
 

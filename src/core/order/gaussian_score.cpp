@@ -1,7 +1,9 @@
-#include "core/order/score.h"
+#include "core/order/gaussian_score.h"
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
 #include "core/runtime/pack.h"
 
@@ -28,9 +30,39 @@ double factor_log_determinant(double* matrix, std::size_t size) {
   return log_product + std::log(product);
 }
 
-}  // namespace
+class GaussianScorer : public Scorer {
+ public:
+  GaussianScorer(const GaussianScore& model, Simd simd) : model_(&model), simd_(simd) {}
 
-void Scorer::append_projections(Span block) {
+  const Nodes& rank_additions(int child, const Nodes& parents) override;
+  ScoredTerms shrink(int child, const Nodes& parents, std::size_t required) override;
+
+ private:
+  void project_on(const Nodes& parents);
+  void append_projections(Span block);
+  double block_gain(Span block, std::size_t parent_rows);
+  // Of square_, on the positions in `first` and then `second`.
+  double log_determinant(Span first, Span second);
+  void sweep(std::size_t pivot);
+
+  const GaussianScore* model_;
+  Simd simd_;
+  // Row k of the projections holds every column's covariance with the k-th orthonormal
+  // combination of the projected terms' columns. The next call usually shares most of them.
+  Nodes projected_;
+  std::size_t projection_count_ = 0;
+  AlignedVector<double> projections_;
+  // Row k: the variance that every column keeps after k projections.
+  AlignedVector<double> variances_;
+  std::vector<std::size_t> columns_;
+  std::vector<Span> places_;
+  std::vector<double> square_;
+  std::vector<double> factor_;
+  std::vector<std::pair<double, int>> gains_;
+  Nodes ranked_;
+};
+
+void GaussianScorer::append_projections(Span block) {
   const std::size_t stride = model_->stride;
   const std::size_t needed = (projection_count_ + block.size() + 1) * stride;
   if (variances_.size() < needed) {
@@ -65,7 +97,7 @@ void Scorer::append_projections(Span block) {
   }
 }
 
-void Scorer::project_on(const Nodes& parents) {
+void GaussianScorer::project_on(const Nodes& parents) {
   std::size_t shared = 0;
   projection_count_ = 0;
   while (shared < std::min(parents.size(), projected_.size()) &&
@@ -77,7 +109,7 @@ void Scorer::project_on(const Nodes& parents) {
 }
 
 // The log of the block's generalised variance given the parents, over that given the child too.
-double Scorer::block_gain(Span block, std::size_t parent_rows) {
+double GaussianScorer::block_gain(Span block, std::size_t parent_rows) {
   const std::size_t size = block.size();
   square_.resize(size * size);
   for (std::size_t i = 0; i < size; ++i)
@@ -96,8 +128,8 @@ double Scorer::block_gain(Span block, std::size_t parent_rows) {
   return before - log_variance_after({parent_rows, projection_count_});
 }
 
-const Nodes& Scorer::rank_additions(int child, const Nodes& parents) {
-  const ScoreModel& model = *model_;
+const Nodes& GaussianScorer::rank_additions(int child, const Nodes& parents) {
+  const GaussianScore& model = *model_;
   project_on(parents);
   const std::size_t parent_rows = projection_count_;
   ranked_.clear();
@@ -106,7 +138,7 @@ const Nodes& Scorer::rank_additions(int child, const Nodes& parents) {
   const double* before = &variances_[parent_rows * model.stride];
   const double* after = &variances_[projection_count_ * model.stride];
   gains_.clear();
-  for (int node = 0; node < model.nodes(); ++node) {
+  for (int node = 0; node < model.terms(); ++node) {
     const Span block = model.blocks[node];
     const double penalty = model.penalty(child, node);
     const std::size_t column = block.begin;
@@ -114,7 +146,9 @@ const Nodes& Scorer::rank_additions(int child, const Nodes& parents) {
     if (block.size() == 1 &&
         model.rows * (before[column] - after[column]) <= penalty * after[column])
       continue;
-    if (node == child || std::find(parents.begin(), parents.end(), node) != parents.end()) continue;
+    if (std::isinf(penalty) || node == child ||
+        std::find(parents.begin(), parents.end(), node) != parents.end())
+      continue;
     const double gain = block.size() == 1 ? std::log(before[column] / after[column])
                                           : block_gain(block, parent_rows);
     if (model.rows * gain > penalty) gains_.emplace_back(penalty - model.rows * gain, node);
@@ -124,7 +158,7 @@ const Nodes& Scorer::rank_additions(int child, const Nodes& parents) {
   return ranked_;
 }
 
-double Scorer::log_determinant(Span first, Span second) {
+double GaussianScorer::log_determinant(Span first, Span second) {
   const std::size_t size = first.size() + second.size();
   const auto position = [&](std::size_t k) {
     return k < first.size() ? first.begin + k : second.begin + k - first.size();
@@ -138,7 +172,7 @@ double Scorer::log_determinant(Span first, Span second) {
 }
 
 // One step of Gauss-Jordan inversion in place.
-void Scorer::sweep(std::size_t pivot) {
+void GaussianScorer::sweep(std::size_t pivot) {
   const std::size_t size = columns_.size();
   double* pivot_row = &square_[pivot * size];
   const double inverse = 1 / std::max(std::exchange(pivot_row[pivot], 1), kLeastPivot);
@@ -151,8 +185,8 @@ void Scorer::sweep(std::size_t pivot) {
 }
 
 // Sweeping every column inverts the matrix, and sweeping one again takes it out of the inverse.
-ScoredParents Scorer::shrink(int child, const Nodes& parents, std::size_t required) {
-  const ScoreModel& model = *model_;
+ScoredTerms GaussianScorer::shrink(int child, const Nodes& parents, std::size_t required) {
+  const GaussianScore& model = *model_;
   columns_.clear();
   places_.clear();
   for (std::size_t k = 0; k <= parents.size(); ++k) {
@@ -167,28 +201,54 @@ ScoredParents Scorer::shrink(int child, const Nodes& parents, std::size_t requir
   for (std::size_t k = 0; k < columns_.size(); ++k) sweep(k);
 
   const Span own = places_.back();
-  ScoredParents kept{0, parents};
+  ScoredTerms kept{0, parents};
   while (true) {
     const double own_precision = log_determinant(own, {});
-    std::size_t worst = kept.parents.size();
+    std::size_t worst = kept.terms.size();
     double least_worth = 0;
-    for (std::size_t k = required; k < kept.parents.size(); ++k) {
+    for (std::size_t k = required; k < kept.terms.size(); ++k) {
       const double gain =
           own_precision + log_determinant(places_[k], {}) - log_determinant(places_[k], own);
-      const double worth = model.rows * gain - model.penalty(child, kept.parents[k]);
+      const double worth = model.rows * gain - model.penalty(child, kept.terms[k]);
       if (worth >= least_worth) continue;
       least_worth = worth;
       worst = k;
     }
-    if (worst == kept.parents.size()) {
+    if (worst == kept.terms.size()) {
       kept.score = model.rows * own_precision;
-      for (const int parent : kept.parents) kept.score -= model.penalty(child, parent);
+      for (const int parent : kept.terms) kept.score -= model.penalty(child, parent);
       return kept;
     }
     for (std::size_t k = places_[worst].begin; k < places_[worst].end; ++k) sweep(k);
     places_.erase(places_.begin() + worst);
-    kept.parents.erase(kept.parents.begin() + worst);
+    kept.terms.erase(kept.terms.begin() + worst);
   }
+}
+
+}  // namespace
+
+std::unique_ptr<Scorer> GaussianScore::make_scorer(const Context& context) const {
+  return std::make_unique<GaussianScorer>(*this, context.simd());
+}
+
+double GaussianScore::decisive_gain() const {
+  return 0.5 * *std::min_element(penalties.begin(), penalties.end());
+}
+
+Nodes GaussianScore::order_by_association() const {
+  std::vector<double> association(nodes());
+  const std::size_t columns = blocks[nodes() - 1].end;
+  for (int node = 0; node < nodes(); ++node) {
+    const Span block = blocks[node];
+    for (std::size_t column = block.begin; column < block.end; ++column)
+      association[node] += std::inner_product(row(column), row(column) + columns, row(column), 0.0);
+    association[node] /= static_cast<double>(block.size());
+  }
+  Nodes order(nodes());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](int a, int b) { return association[a] < association[b]; });
+  return order;
 }
 
 }  // namespace causalmine

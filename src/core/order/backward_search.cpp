@@ -1,0 +1,115 @@
+#include "core/order/backward_search.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "core/graph/extension.h"
+#include "core/graph/search.h"
+
+namespace causalmine {
+namespace {
+
+// Past this many, only the subsets of the first few are tried, and the others are always given.
+constexpr std::size_t kMostOpenNeighbours = 4;
+
+// Chickering's Delete(x, y, H): the edge goes, and the `children` become effects of both ends.
+struct Deletion {
+  Arc arc;
+  Nodes given;
+  Nodes children;
+
+  std::pair<Arc, Nodes> question() const {
+    return {{std::min(arc.from, arc.to), std::max(arc.from, arc.to)}, given};
+  }
+};
+
+bool is_clique(const Nodes& nodes, const std::vector<Family>& families) {
+  return std::all_of(nodes.begin(), nodes.end(), [&](int a) {
+    return std::all_of(nodes.begin(), nodes.end(),
+                       [&](int b) { return a == b || families[a].touches(b); });
+  });
+}
+
+void list_deletions(const Arc& arc, const std::vector<Family>& families,
+                    std::vector<Deletion>& deletions) {
+  const Family& head = families[arc.to];
+  Nodes shared;
+  std::copy_if(head.siblings.begin(), head.siblings.end(), std::back_inserter(shared),
+               [&](int node) { return families[arc.from].touches(node); });
+  for (Subset left_out = 0; left_out < Subset{1} << std::min(shared.size(), kMostOpenNeighbours);
+       ++left_out) {
+    Deletion deletion{arc, {}, {}};
+    for (std::size_t k = 0; k < shared.size(); ++k)
+      (k < kMostOpenNeighbours && (left_out >> k & 1U) != 0 ? deletion.children : deletion.given)
+          .push_back(shared[k]);
+    if (!is_clique(deletion.given, families)) continue;
+    std::copy_if(head.parents.begin(), head.parents.end(), std::back_inserter(deletion.given),
+                 [&](int parent) { return parent != arc.from; });
+    std::sort(deletion.given.begin(), deletion.given.end());
+    deletions.push_back(std::move(deletion));
+  }
+}
+
+// A DAG of the class that is left. Nothing if the knowledge allows none.
+std::optional<OrderedDag> delete_edge(std::vector<Edge> edges, const Deletion& deletion,
+                                      const Knowledge& knowledge, const Context& context) {
+  const auto is_end = [&](int node) {
+    return node == deletion.arc.from || node == deletion.arc.to;
+  };
+  const auto is_child = [&](int node) {
+    return std::count(deletion.children.begin(), deletion.children.end(), node) > 0;
+  };
+  edges.erase(std::find_if(edges.begin(), edges.end(),
+                           [&](const Edge& edge) { return is_end(edge.from) && is_end(edge.to); }));
+  for (Edge& edge : edges) {
+    if (edge.directed()) continue;
+    if (is_end(edge.to) && is_child(edge.from)) std::swap(edge.from, edge.to);
+    if (is_end(edge.from) && is_child(edge.to)) edge.marks = kDirected;
+  }
+  const Nodes order = find_causal_order(knowledge.nodes(), edges, context);
+  if (order.empty()) return std::nullopt;
+  OrderedDag dag{order, std::vector<Nodes>(order.size()), 0};
+  for (const auto& [from, to] : direct_by_order(edges, order)) dag.parents[to].push_back(from);
+  if (!dag.obeys(knowledge)) return std::nullopt;
+  return dag;
+}
+
+}  // namespace
+
+OrderedDag search_backward(OrderedDag dag, const Separator& separator, const Knowledge& knowledge,
+                           const Context& context) {
+  using Answers = std::map<std::pair<Arc, Nodes>, std::optional<double>>;
+  Answers answers;
+  while (true) {
+    const std::vector<Edge> edges = result_from_dag(dag.arcs(), knowledge, context).edges;
+    const std::vector<Family> families = list_families(knowledge.nodes(), edges);
+    std::vector<Deletion> deletions;
+    for (const Edge& edge : edges) {
+      if (knowledge.must_join(edge.from, edge.to)) continue;
+      list_deletions({edge.from, edge.to}, families, deletions);
+      if (!edge.directed()) list_deletions({edge.to, edge.from}, families, deletions);
+    }
+    std::vector<Answers::iterator> open;
+    for (const Deletion& deletion : deletions) {
+      const auto [entry, is_new] = answers.try_emplace(deletion.question());
+      if (is_new) open.push_back(entry);
+    }
+    context.parallel_for(open.size(), [&](std::size_t k, int slot) {
+      open[k]->second = separator(open[k]->first.first, open[k]->first.second, slot);
+    });
+    std::vector<std::pair<double, std::size_t>> ranked;
+    for (std::size_t k = 0; k < deletions.size(); ++k) {
+      if (const std::optional<double> p_value = answers[deletions[k].question()])
+        ranked.emplace_back(-*p_value, k);
+    }
+    std::sort(ranked.begin(), ranked.end());
+    std::optional<OrderedDag> smaller;
+    for (std::size_t k = 0; k < ranked.size() && !smaller; ++k)
+      smaller = delete_edge(edges, deletions[ranked[k].second], knowledge, context);
+    if (!smaller) return dag;
+    dag = std::move(*smaller);
+  }
+}
+
+}  // namespace causalmine

@@ -1,0 +1,39 @@
+// The cells of a contingency table, as a number for each row.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/runtime/simd.h"
+
+namespace causalmine {
+
+// A view of a complete column of level codes, padded with zeros for packs.
+struct LevelCodes {
+  const std::uint8_t* codes = nullptr;
+  std::size_t levels = 0;
+};
+
+class TableCells {
+ public:
+  explicit TableCells(Simd simd) : simd_(simd) {}
+
+  // Starts again with one cell.
+  void reset(std::size_t rows);
+  // Splits every cell by the levels of one more column.
+  void cross(LevelCodes column);
+
+  const std::uint32_t* of_rows() const { return cells_.data(); }
+  // Cells are numbered below this. Empty ones keep their numbers until they outnumber the rows.
+  std::size_t bound() const { return bound_; }
+  void drop_empty();
+
+ private:
+  Simd simd_;
+  std::size_t rows_ = 0;
+  std::size_t bound_ = 1;
+  std::vector<std::uint32_t> cells_;
+  std::vector<std::uint32_t> numbers_;
+};
+
+}  // namespace causalmine

@@ -1,0 +1,249 @@
+#include "core/order/counts_score.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <unordered_map>
+#include <utility>
+
+#include "core/linalg/cross_product.h"
+#include "core/random/stream.h"
+#include "core/runtime/pack.h"
+
+namespace causalmine {
+namespace {
+
+constexpr std::size_t kWidestPack = 64;
+constexpr std::size_t kMostCachedNumbers = 1 << 24;
+constexpr std::size_t kMostTabledCounts = 4096;
+
+// A set is known by the exclusive or of its members' keys.
+std::uint64_t key_of(int node) { return mix_bits(kGoldenRatio * (node + 1)); }
+
+// To a fixed point, so that a sum is the same in any order.
+double rounded(double value) { return std::round(value * 0x1p20) * 0x1p-20; }
+
+}  // namespace
+
+inline double CountsScore::count_term(double count) const {
+  const auto whole = static_cast<std::int64_t>(count);
+  return whole < static_cast<std::int64_t>(count_terms_.size()) ? count_terms_[whole]
+                                                                : rounded(count * std::log(count));
+}
+
+// The approximation of Szpankowski and Weinberger (2012).
+double CountsScore::regret(double cells) const {
+  if (cells == 1) return 0;
+  const double ratio = cells / total_;
+  const double root = 0.5 + 0.5 * std::sqrt(1 + 4 / ratio);
+  return rounded(total_ * (std::log(ratio) + (ratio + 2) * std::log(root) - 1 / root) -
+                 0.5 * std::log(root + 2 / ratio));
+}
+
+class CountsScore::Counter : public Scorer {
+ public:
+  Counter(const CountsScore& score, const Context& context)
+      : score_(score), table_(score.table_), context_(context), cells_(context.simd()) {}
+
+  const Nodes& rank_additions(int child, const Nodes& parents) override {
+    if (sets_.size() * table_.columns.size() > kMostCachedNumbers) sets_.clear();
+    const double before = local(child, parents);
+    const std::vector<double>& margins = extensions(parents);
+    const std::vector<double>& families = extensions(with(parents, child));
+    gains_.clear();
+    for (int node = 0; node < score_.nodes(); ++node) {
+      if (node == child || std::count(parents.begin(), parents.end(), node) > 0) continue;
+      const double gain = 2 * (families[node] - margins[node]) - before - score_.edge_cost_;
+      if (gain > 0) gains_.emplace_back(-gain, node);
+    }
+    std::sort(gains_.begin(), gains_.end());
+    ranked_.clear();
+    for (const auto& gain : gains_) ranked_.push_back(gain.second);
+    return ranked_;
+  }
+
+  ScoredTerms shrink(int child, const Nodes& parents, std::size_t required) override {
+    ScoredTerms kept{penalised(child, parents), parents};
+    while (true) {
+      ScoredTerms best = kept;
+      for (std::size_t k = required; k < kept.terms.size(); ++k) {
+        Nodes fewer = kept.terms;
+        fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(k));
+        const double score = penalised(child, fewer);
+        if (score > best.score) best = {score, std::move(fewer)};
+      }
+      if (best.terms.size() == kept.terms.size()) return kept;
+      kept = std::move(best);
+    }
+  }
+
+ private:
+  // What is known of a set: its H, and that of the set with each node added.
+  struct Known {
+    double own = kUnknown;
+    std::vector<double> extended;
+  };
+
+  static Nodes with(Nodes set, int node) {
+    set.push_back(node);
+    return set;
+  }
+
+  static std::uint64_t key_of_set(const Nodes& set) {
+    std::uint64_t key = 0;
+    for (const int node : set) key ^= key_of(node);
+    return key;
+  }
+
+  double local(int child, const Nodes& parents) {
+    return 2 * (likelihood(with(parents, child)) - likelihood(parents));
+  }
+
+  double penalised(int child, const Nodes& parents) {
+    return local(child, parents) - score_.edge_cost_ * static_cast<double>(parents.size());
+  }
+
+  // Returns how many cells the set has, the empty ones too.
+  double find_cells(Nodes set) {
+    context_.checkpoint();
+    std::sort(set.begin(), set.end());
+    cells_.reset(table_.rows);
+    double cells = 1;
+    for (const int node : set) {
+      cells_.cross(table_.columns[node]);
+      cells *= static_cast<double>(table_.columns[node].levels);
+    }
+    return cells;
+  }
+
+  double likelihood(const Nodes& set) {
+    const std::uint64_t key = key_of_set(set);
+    double& own = sets_[key].own;
+    for (std::size_t k = 0; std::isnan(own) && k < set.size(); ++k) {
+      const auto smaller = sets_.find(key ^ key_of(set[k]));
+      if (smaller != sets_.end() && !smaller->second.extended.empty())
+        own = smaller->second.extended[set[k]];
+    }
+    if (!std::isnan(own)) return own;
+    double sum = -score_.regret(find_cells(set));
+    totals_.assign(cells_.bound(), 0);
+    for (std::size_t row = 0; row < table_.rows; ++row)
+      totals_[cells_.of_rows()[row]] += table_.weights == nullptr ? 1 : table_.weights[row];
+    for (const double total : totals_) sum += score_.count_term(total);
+    return own = sum;
+  }
+
+  const std::vector<double>& extensions(const Nodes& set) {
+    std::vector<double>& extended = sets_[key_of_set(set)].extended;
+    if (!extended.empty()) return extended;
+    const double cells = find_cells(set);
+    sort_rows();
+    for (const LevelCodes& column : table_.columns)
+      extended.push_back(-score_.regret(cells * static_cast<double>(column.levels)));
+    for (std::size_t cell = 0, begin = 0; cell < cells_.bound(); begin = ends_[cell++]) {
+      if (begin == ends_[cell]) continue;
+      const double total = count_levels({begin, ends_[cell]});
+      for (std::size_t node = 0; node < extended.size(); ++node) {
+        double first = total;
+        double sum = 0;
+        for (std::size_t at = score_.first_indicator_[node]; at < score_.first_indicator_[node + 1];
+             ++at) {
+          first -= counts_[at];
+          sum += score_.count_term(counts_[at]);
+        }
+        extended[node] += sum + score_.count_term(first);
+      }
+    }
+    return extended;
+  }
+
+  // A counting sort by cell.
+  void sort_rows() {
+    const std::uint32_t* cells = cells_.of_rows();
+    ends_.assign(cells_.bound() + 1, 0);
+    sorted_.resize(table_.rows);
+    std::uint32_t* ends = ends_.data();
+    std::uint32_t* sorted = sorted_.data();
+    const auto rows = static_cast<std::uint32_t>(table_.rows);
+    for (std::uint32_t row = 0; row < rows; ++row) ++ends[cells[row] + 1];
+    for (std::size_t cell = 1; cell < ends_.size(); ++cell) ends[cell] += ends[cell - 1];
+    for (std::uint32_t row = 0; row < rows; ++row) sorted[ends[cells[row]]++] = row;
+  }
+
+  // Fills counts_ from a stretch of the sorted rows, and returns their total.
+  double count_levels(Span rows) {
+    const std::size_t stride = score_.stride_;
+    const std::uint8_t* indicators = score_.indicators_.data();
+    counts_.assign(stride, 0);
+    if (table_.weights != nullptr) {
+      double total = 0;
+      for (std::size_t at = rows.begin; at < rows.end; ++at) {
+        const double weight = table_.weights[sorted_[at]];
+        total += weight;
+        for (std::size_t k = 0; k < score_.first_indicator_.back(); ++k)
+          counts_[k] += weight * indicators[sorted_[at] * stride + k];
+      }
+      return total;
+    }
+    dispatch(context_.simd(),
+             [=, sorted = sorted_.data(), counts = counts_.data()](auto width) CAUSALMINE_INLINE {
+               using Bytes = Pack<std::uint8_t, width>;
+               constexpr std::size_t kMostInAByte = 255;
+               for (std::size_t begin = rows.begin; begin < rows.end; begin += kMostInAByte) {
+                 const std::size_t end = std::min(begin + kMostInAByte, rows.end);
+                 for (std::size_t k = 0; k < stride; k += width) {
+                   Bytes sum;
+                   for (std::size_t at = begin; at < end; ++at)
+                     sum += Bytes::load(indicators + sorted[at] * stride + k);
+                   std::uint8_t sums[width];
+                   sum.store(sums);
+                   for (std::size_t lane = 0; lane < width; ++lane) counts[k + lane] += sums[lane];
+                 }
+               }
+             });
+    return static_cast<double>(rows.size());
+  }
+
+  const CountsScore& score_;
+  const CountedRows& table_;
+  Context context_;
+  TableCells cells_;
+  std::unordered_map<std::uint64_t, Known> sets_;
+  std::vector<std::uint32_t> ends_;
+  std::vector<std::uint32_t> sorted_;
+  std::vector<double> totals_;
+  std::vector<double> counts_;
+  std::vector<std::pair<double, int>> gains_;
+  Nodes ranked_;
+};
+
+CountsScore::CountsScore(CountedRows table, double edge_cost, const Context& context)
+    : table_(std::move(table)),
+      total_(table_.weights == nullptr
+                 ? static_cast<double>(table_.rows)
+                 : std::accumulate(table_.weights, table_.weights + table_.rows, 0.0)),
+      count_terms_(std::min(table_.rows + 1, kMostTabledCounts)),
+      edge_cost_(edge_cost),
+      first_indicator_{0} {
+  for (std::size_t count = 1; count < count_terms_.size(); ++count)
+    count_terms_[count] =
+        rounded(static_cast<double>(count) * std::log(static_cast<double>(count)));
+  for (const LevelCodes& column : table_.columns)
+    first_indicator_.push_back(first_indicator_.back() + column.levels - 1);
+  stride_ = (first_indicator_.back() + kWidestPack - 1) / kWidestPack * kWidestPack;
+  indicators_.resize(table_.rows * stride_);
+  context.for_each_index(table_.rows, [&](std::size_t row) {
+    std::uint8_t* own = &indicators_[row * stride_];
+    for (std::size_t node = 0; node < table_.columns.size(); ++node) {
+      const std::uint8_t level = table_.columns[node].codes[row];
+      const auto later = static_cast<std::uint8_t>(level > 0);
+      own[first_indicator_[node] + level - later] = later;
+    }
+  });
+}
+
+std::unique_ptr<Scorer> CountsScore::make_scorer(const Context& context) const {
+  return std::make_unique<Counter>(*this, context);
+}
+
+}  // namespace causalmine
