@@ -9,6 +9,10 @@ reference:
       - ends_with(".car_rules")
       - as_arules
       - simulate_rules
+  - title: The effect of one exposure
+    contents:
+      - matches("causal_effect")
+      - effect_weights
   - title: Causal graphs
     contents:
       - copula_boss

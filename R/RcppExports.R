@@ -53,6 +53,18 @@ checksum_cpp <- function(vectors) {
     .Call(`_causalmine_checksum_cpp`, vectors)
 }
 
+marginal_effects_cpp <- function(request, runtime) {
+    .Call(`_causalmine_marginal_effects_cpp`, request, runtime)
+}
+
+conditional_effects_cpp <- function(request, runtime) {
+    .Call(`_causalmine_conditional_effects_cpp`, request, runtime)
+}
+
+impute_controls_cpp <- function(request, settings, runtime) {
+    .Call(`_causalmine_impute_controls_cpp`, request, settings, runtime)
+}
+
 graph_of_edges_cpp <- function(graph, runtime) {
     .Call(`_causalmine_graph_of_edges_cpp`, graph, runtime)
 }

@@ -25,13 +25,7 @@ is_call_to <- function(term, operators) {
 }
 
 expand_terms <- function(sum, names, dot) {
-  # A long sum nests to the left, too deeply for recursion.
-  operands <- list()
-  while (is_call_to(sum, c("+", "-")) && length(sum) == 3L) {
-    operands[[length(operands) + 1L]] <- list(term = sum[[3L]], added = is_call_to(sum, "+"))
-    sum <- sum[[2L]]
-  }
-  operands <- c(list(list(term = sum, added = TRUE)), rev(operands))
+  operands <- summands(sum)
   expanded <- lapply(operands, function(operand) expand_term(operand$term, names, dot))
   added <- rep(vapply(operands, `[[`, NA, "added"), lengths(expanded))
   terms <- do.call(c, expanded)

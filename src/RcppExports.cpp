@@ -170,6 +170,40 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// marginal_effects_cpp
+Rcpp::List marginal_effects_cpp(const Rcpp::List& request, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_marginal_effects_cpp(SEXP requestSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(marginal_effects_cpp(request, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// conditional_effects_cpp
+Rcpp::List conditional_effects_cpp(const Rcpp::List& request, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_conditional_effects_cpp(SEXP requestSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(conditional_effects_cpp(request, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// impute_controls_cpp
+Rcpp::List impute_controls_cpp(const Rcpp::List& request, const Rcpp::List& settings, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_impute_controls_cpp(SEXP requestSEXP, SEXP settingsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(impute_controls_cpp(request, settings, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // graph_of_edges_cpp
 Rcpp::List graph_of_edges_cpp(const Rcpp::List& graph, const Rcpp::List& runtime);
 RcppExport SEXP _causalmine_graph_of_edges_cpp(SEXP graphSEXP, SEXP runtimeSEXP) {
@@ -388,6 +422,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_causalmine_choose_bins_cpp", (DL_FUNC) &_causalmine_choose_bins_cpp, 5},
     {"_causalmine_pack_codes_cpp", (DL_FUNC) &_causalmine_pack_codes_cpp, 4},
     {"_causalmine_checksum_cpp", (DL_FUNC) &_causalmine_checksum_cpp, 1},
+    {"_causalmine_marginal_effects_cpp", (DL_FUNC) &_causalmine_marginal_effects_cpp, 2},
+    {"_causalmine_conditional_effects_cpp", (DL_FUNC) &_causalmine_conditional_effects_cpp, 2},
+    {"_causalmine_impute_controls_cpp", (DL_FUNC) &_causalmine_impute_controls_cpp, 3},
     {"_causalmine_graph_of_edges_cpp", (DL_FUNC) &_causalmine_graph_of_edges_cpp, 2},
     {"_causalmine_observed_mag_cpp", (DL_FUNC) &_causalmine_observed_mag_cpp, 2},
     {"_causalmine_mag_class_cpp", (DL_FUNC) &_causalmine_mag_class_cpp, 3},

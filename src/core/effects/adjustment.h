@@ -1,0 +1,83 @@
+// The search for the terms by which the controls predict an exposure or an outcome.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <vector>
+
+#include "core/effects/study.h"
+#include "core/model/main_effects.h"
+
+namespace causalmine::effects {
+
+struct Response {
+  model::FamilyPointer family;
+  double effective_rows = 0;  // What limits the terms: see model::affordable_columns().
+};
+
+Response binary_response(const data::Dataset& data, std::vector<std::uint8_t> is_case);
+Response survival_response(const data::Dataset& data, const model::FollowUp& follow_up,
+                           const std::vector<std::uint32_t>& stratum = {});
+// Ordered classes count as their numbers.
+Response outcome_response(const Study& study);
+
+// What a search found to predict its response, for another model to take over. That is the double
+// selection of Belloni, Chernozhukov and Hansen (2014).
+struct Findings {
+  model::Terms terms;
+  std::vector<int> absorbed;
+
+  void add(const Findings& other);
+};
+
+struct Search {
+  Response response;
+  // Whether every number starts with a curve, where the rows allow, or with a line.
+  bool starts_curved = true;
+  bool crosses_arm = false;  // Whether products with the arm are tried.
+  Findings given;            // These stay in the model.
+  const data::Groups* sets = nullptr;
+};
+
+struct Fit {
+  model::Regression regression;
+  model::FamilyPointer family;
+  Findings found;
+};
+
+// The same terms and coefficients, to be fitted again without the ridge or any absorbed groups.
+model::Regression without_penalty(const Fit& fit);
+
+class Adjuster {
+ public:
+  Adjuster(const Study& study, const Context& context);
+
+  Fit search(const Search& search);
+  // Adds to a model what it lacks of `findings`, and fits it.
+  void extend(model::Regression& regression, const Findings& findings,
+              const data::Groups* sets = nullptr) const;
+
+  model::TermPointer arm_term() const;
+  Spending spending(const model::Regression& regression) const;
+  // A term for a number's own values has the shape `dense` and names its column.
+  static std::vector<model::TermKey> keys(const model::Terms& terms);
+
+ private:
+  model::Terms starting_terms(const Search& search) const;
+  model::Terms propose_values(const model::Regression& regression);
+  model::TermPointer value_term(int control);
+
+  const Study& study_;
+  const Context& context_;
+  model::TermStore store_;
+  // Controls that vary within clusters, and the others. The tests that choose terms take rows as
+  // independent, so only the first are searched.
+  std::vector<int> within_, between_;
+  std::map<int, std::vector<float>> values_;
+  std::map<int, model::TermPointer> value_terms_;
+};
+
+// Within sets, a ridge that mattered would leave part of each set's effect to confound.
+model::FitOptions fit_options(bool is_unpenalised);
+
+}  // namespace causalmine::effects
