@@ -16,6 +16,7 @@ reference:
   - title: Causal graphs
     contents:
       - copula_boss
+      - copula_fci
       - copula_pc
       - rank_pc
       - gaussian_pc
@@ -33,6 +34,7 @@ reference:
       - graph_conflicts
       - compare_graphs
       - adjustment_set
+      - check_graph
       - as_amat
   - title: Data
     contents:

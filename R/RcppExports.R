@@ -85,6 +85,14 @@ adjustments_cpp <- function(graph, effect, all_possible, runtime) {
     .Call(`_causalmine_adjustments_cpp`, graph, effect, all_possible, runtime)
 }
 
+copula_fci_cpp <- function(stored, options, request, runtime) {
+    .Call(`_causalmine_copula_fci_cpp`, stored, options, request, runtime)
+}
+
+copula_tests_cpp <- function(stored, questions, runtime) {
+    .Call(`_causalmine_copula_tests_cpp`, stored, questions, runtime)
+}
+
 tabulated_pc_cpp <- function(tables, options, knowledge, runtime) {
     .Call(`_causalmine_tabulated_pc_cpp`, tables, options, knowledge, runtime)
 }

@@ -43,9 +43,7 @@ copula_boss <- function(x, penalty = 2.5, restarts = NULL, frequencies = FALSE, 
   votes <- check_votes(runs, threshold)
   votes <- if (check_flag(frequencies)) votes
   problem <- copula_problem(x, tiers, forbidden, required, threads, ...)
-  if (is.null(restarts)) {
-    restarts <- as.integer(min(100, 40000 %/% length(searched_names(problem$fit$variables))^2))
-  }
+  if (is.null(restarts)) restarts <- default_restarts(problem$fit$variables)
   options <- list(penalty = penalty, restarts = restarts)
   method <- list(name = "Copula BOSS", settings = options, description = c(
     paste0(
@@ -55,6 +53,10 @@ copula_boss <- function(x, penalty = 2.5, restarts = NULL, frequencies = FALSE, 
     describe_score(problem$fit, penalty)
   ))
   search_copula(copula_boss_cpp, problem, options, with_fit(method, problem$fit), votes)
+}
+
+default_restarts <- function(variables) {
+  as.integer(min(100, 40000 %/% length(searched_names(variables))^2))
 }
 
 describe_score <- function(fit, penalty) {

@@ -29,7 +29,7 @@ check_votes <- function(runs, threshold) {
 }
 
 # `search` is one of the bindings in src/bind_copula_search.cpp.
-search_copula <- function(search, problem, options, method, votes = NULL) {
+search_copula <- function(search, problem, options, method, votes = NULL, by_vote = TRUE) {
   variables <- problem$fit$variables
   no_votes <- list(draws = 0L, threshold = 0, key = 0)
   request <- list(
@@ -37,7 +37,7 @@ search_copula <- function(search, problem, options, method, votes = NULL) {
     votes = if (is.null(votes)) no_votes else c(votes, key = draw_key())
   )
   result <- search(problem$model, options, request, runtime_options(problem$threads))
-  new_causal_graph(result, variables, problem$knowledge, with_votes(method, votes))
+  new_causal_graph(result, variables, problem$knowledge, with_votes(method, if (by_vote) votes))
 }
 
 # Puts the fit before the description of a search, which uses its model or else its posterior.

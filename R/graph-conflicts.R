@@ -26,8 +26,8 @@ conflict_kinds <- list2DF(list(
 #' stay undirected. Treat the direction of every listed edge with doubt.
 #'
 #' Colliders rest on tests that found no dependence, which is weak evidence. So PC and FCI list an
-#' arrow of the knowledge only if it implies an independence that is rejected at `alpha` divided by
-#' the number of pairs.
+#' arrow of the knowledge only if that independence passes a test of equivalence: its confidence
+#' limit is below half of the dependence that remains where the knowledge implies none.
 #'
 #' @inheritParams edge_table
 #' @return A data frame with a row per conflict: the pair `from` and `to`; its `kind`; whether it is

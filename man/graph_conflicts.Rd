@@ -21,8 +21,8 @@ stay undirected. Treat the direction of every listed edge with doubt.
 }
 \details{
 Colliders rest on tests that found no dependence, which is weak evidence. So PC and FCI list an
-arrow of the knowledge only if it implies an independence that is rejected at \code{alpha} divided by
-the number of pairs.
+arrow of the knowledge only if that independence passes a test of equivalence: its confidence
+limit is below half of the dependence that remains where the knowledge implies none.
 }
 \examples{
 graph <- rank_pc(swiss, alpha = 0.05, required = data.frame(from = "Catholic", to = "Education"))

@@ -263,6 +263,31 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// copula_fci_cpp
+Rcpp::List copula_fci_cpp(const Rcpp::List& stored, const Rcpp::List& options, const Rcpp::List& request, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_copula_fci_cpp(SEXP storedSEXP, SEXP optionsSEXP, SEXP requestSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type options(optionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type request(requestSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(copula_fci_cpp(stored, options, request, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
+// copula_tests_cpp
+Rcpp::List copula_tests_cpp(const Rcpp::List& stored, const Rcpp::List& questions, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_copula_tests_cpp(SEXP storedSEXP, SEXP questionsSEXP, SEXP runtimeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type stored(storedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type questions(questionsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
+    rcpp_result_gen = Rcpp::wrap(copula_tests_cpp(stored, questions, runtime));
+    return rcpp_result_gen;
+END_RCPP
+}
 // tabulated_pc_cpp
 Rcpp::List tabulated_pc_cpp(const Rcpp::List& tables, const Rcpp::List& options, const Rcpp::List& knowledge, const Rcpp::List& runtime);
 RcppExport SEXP _causalmine_tabulated_pc_cpp(SEXP tablesSEXP, SEXP optionsSEXP, SEXP knowledgeSEXP, SEXP runtimeSEXP) {
@@ -430,6 +455,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_causalmine_mag_class_cpp", (DL_FUNC) &_causalmine_mag_class_cpp, 3},
     {"_causalmine_implied_independences_cpp", (DL_FUNC) &_causalmine_implied_independences_cpp, 3},
     {"_causalmine_adjustments_cpp", (DL_FUNC) &_causalmine_adjustments_cpp, 4},
+    {"_causalmine_copula_fci_cpp", (DL_FUNC) &_causalmine_copula_fci_cpp, 4},
+    {"_causalmine_copula_tests_cpp", (DL_FUNC) &_causalmine_copula_tests_cpp, 3},
     {"_causalmine_tabulated_pc_cpp", (DL_FUNC) &_causalmine_tabulated_pc_cpp, 4},
     {"_causalmine_gaussian_search_cpp", (DL_FUNC) &_causalmine_gaussian_search_cpp, 4},
     {"_causalmine_screen_correlations_cpp", (DL_FUNC) &_causalmine_screen_correlations_cpp, 2},

@@ -36,7 +36,7 @@ oracle_fci <- function(weights, ...) {
   gaussian_fci(population_cor(weights)[shown, shown], oracle_rows, ...)
 }
 
-# The definition: some MAG has the marks, and pcalg finds the same PAG from that MAG.
+# The definition: pcalg finds a MAG with the marks, and an oracle on that MAG gives the same PAG.
 is_legal_pag <- function(graph) {
   marks <- as_amat(graph)
   attr(marks, "type") <- NULL
@@ -50,6 +50,5 @@ is_legal_pag <- function(graph) {
     return(FALSE)
   }
   cor <- population_cor(dag * stats::runif(length(dag), 0.4, 0.9))[seq_len(p), seq_len(p)]
-  again <- pcalg::fci(list(C = cor, n = oracle_rows), pcalg::gaussCItest, 0.01, p = p)
-  all(again@amat == marks)
+  all(as_amat(gaussian_fci(cor, oracle_rows)) == marks)
 }

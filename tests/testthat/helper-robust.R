@@ -14,6 +14,8 @@ core_jobs <- function(rows = 400L, columns = 10L) {
     kendall = rank_pc(numbers, method = "kendall"),
     copula_fit = copula_fit(mixed, draws = 50), copula_pc = copula_pc(mixed, draws = 50),
     stable_copula_pc = stable_copula_pc(mixed, draws = 50, runs = 5),
+    gaussian_fci = gaussian_fci(cor, 2000, max_conditioning = 3),
+    copula_fci = copula_fci(mixed, draws = 50, frequencies = TRUE, runs = 4),
     copula_boss = copula_boss(mixed, draws = 50)
   )
   data <- list(numbers = numbers, mixed = mixed, cases = cases, cor = cor)

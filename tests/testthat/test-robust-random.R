@@ -37,6 +37,7 @@ explore_graph <- function(graph, names, seed) {
   own_conditions_only(show_result(graph), seed)
   own_conditions_only(list(as_dot(graph), graph_conflicts(graph)), seed)
   own_conditions_only(as_causal_graph(as_amat(graph)), seed)
+  own_conditions_only(suppressMessages(adjustment_set(graph, one_of(names), one_of(names))), seed)
   own_conditions_only(separated_by(graph, one_of(names), one_of(names)), seed)
 }
 
@@ -73,11 +74,13 @@ test_that("graph searches give a sound result or a classed error on any frame", 
     if (!is.null(fit)) {
       expect_true(is_share(abs(fit$cor)), info = paste("Seed", seed))
       own_conditions_only(show_result(fit), seed)
-      search <- one_of(list(copula_pc, stable_copula_pc, copula_boss))
+      search <- one_of(list(copula_pc, stable_copula_pc, copula_boss, copula_fci))
       graphs <- c(graphs, list(own_conditions_only(search(fit, tiers = tiers), seed)))
       p <- own_conditions_only(copula_ci_test(1L, 2L, seq_along(data)[-(1:2)], fit), seed)
       expect_true(is_share(p), info = paste("Seed", seed))
       own_conditions_only(gaussian_pc(fit$cor, nrow(data)), seed)
+      own_conditions_only(show_result(gaussian_fci(fit$cor, nrow(data), tiers = tiers)), seed)
+      own_conditions_only(check_graph(graphs[[length(graphs)]], fit), seed)
     }
     for (graph in Filter(Negate(is.null), graphs)) {
       explore_graph(graph, names(data), seed)
@@ -100,7 +103,8 @@ test_that("a wrong value for any argument of any export gives a classed error or
   )
   special <- list(
     copula_ci_test = list(x = 1, y = 2, S = 3, suffStat = fit), as_causal_graph = list(x = graph),
-    separated_by = list(x = "mpg", y = "am")
+    separated_by = list(x = "mpg", y = "am"),
+    adjustment_set = list(exposure = "wt", outcome = "hp")
   )
   wrong <- list(NULL, NA, -1, 0.5, Inf, "text", character(), c(1, 2), list(1), mean, data.frame())
   for (name in sort(getNamespaceExports("causalmine"))) {

@@ -84,8 +84,7 @@ std::optional<Member> dag_in(const MixedGraph& pdag, const Context& context) {
   return extend({pdag.nodes(), edges}, context);
 }
 
-std::optional<Member> mag_in(const MixedGraph& pag, const Context& context) {
-  // Theorem 2 of Zhang (2008): an edge with one circle becomes an arrow.
+std::optional<Member> direct_circles(const MixedGraph& pag, const Context& context) {
   MixedGraph graph = pag;
   for (int node = 0; node < pag.nodes(); ++node) {
     for (const auto& [other, near, far] : pag.links(node)) {
@@ -95,6 +94,12 @@ std::optional<Member> mag_in(const MixedGraph& pag, const Context& context) {
   }
   std::optional<Member> member = extend(std::move(graph), context);
   if (!member || !is_maximal_ancestral(member->graph, context)) return std::nullopt;
+  return member;
+}
+
+std::optional<Member> mag_in(const MixedGraph& pag, const Context& context) {
+  std::optional<Member> member = direct_circles(pag, context);
+  if (!member) return std::nullopt;
   const MixedGraph shared = pag_of(member->graph, Knowledge(pag.nodes()), context);
   for (int node = 0; node < pag.nodes(); ++node) {
     for (const Link& link : pag.links(node)) {

@@ -17,6 +17,10 @@ struct Member {
 // A DAG that extends a partially directed graph, if there is one.
 std::optional<Member> dag_in(const MixedGraph& pdag, const Context& context);
 
+// The MAG that results if the circles make no new unshielded collider and no bidirected edge, if
+// that is a MAG (Theorem 2 of Zhang 2008).
+std::optional<Member> direct_circles(const MixedGraph& pag, const Context& context);
+
 // A MAG that has every mark of `pag`, if `pag` has every mark that this MAG's class shares. That is
 // what makes a PAG legal here: further marks may come from knowledge. A MAG is its own member.
 std::optional<Member> mag_in(const MixedGraph& pag, const Context& context);

@@ -194,7 +194,8 @@ class TargetedSearch {
     found[candidate.pair] = candidate.proposal.value();
     MixedGraph skeleton = pag_;
     skeleton.remove(candidate.pair.from, candidate.pair.to);
-    const Evidence evidence{[&](const Triple& triple) { return separates(found, triple); }, {}};
+    Evidence evidence{[&](const Triple& triple) { return separates(found, triple); }, {}};
+    evidence.all_tails = false;
     while (true) {
       const OrientedPag oriented =
           orient_pag(skeleton.pairs(), evidence, problem_.knowledge, problem_.context);
@@ -205,7 +206,7 @@ class TargetedSearch {
         return separates(found, triple) && pag.is_collider(triple);
       });
       if (untested == triples.end()) {
-        std::optional<Member> member = mag_in(pag, problem_.context);
+        std::optional<Member> member = direct_circles(pag, problem_.context);
         if (!member) return false;
         pag_ = pag_of(member->graph, problem_.knowledge, problem_.context);
         member_ = std::move(*member);

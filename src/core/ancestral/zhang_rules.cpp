@@ -34,7 +34,7 @@ class Orienter {
     }
     exhaust({&Orienter::rule_1, &Orienter::rule_2, &Orienter::rule_3, &Orienter::rule_4});
     if (evidence_.selection_bias) exhaust({&Orienter::rule_5, &Orienter::rules_6_and_7});
-    exhaust({&Orienter::rule_8, &Orienter::rule_9, &Orienter::rule_10});
+    if (evidence_.all_tails) exhaust({&Orienter::rule_8, &Orienter::rule_9, &Orienter::rule_10});
     sort_uniquely(conflicts_);
     return {std::move(graph_), std::move(conflicts_)};
   }

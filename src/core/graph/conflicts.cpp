@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "core/graph/extension.h"
+#include "core/stats/distributions.h"
 
 namespace causalmine {
 
 void drop_weak_conflicts(const PcProblem& problem, SearchResult& result) {
   if (problem.knowledge.empty()) return;
   const std::vector<Family> families = list_families(result.nodes, result.edges);
-  const double level = problem.options.alpha / (result.nodes * (result.nodes - 1.0) / 2);
+  const auto z_of = [](double p_value) { return -normal_quantile(std::max(p_value, 1e-300) / 2); };
   // Whether `end` depends on one of `others` once `middle` joins their separating set, or leaves
   // it.
   const auto depends = [&](int end, int middle, const Nodes& others, bool joins) {
@@ -17,9 +18,11 @@ void drop_weak_conflicts(const PcProblem& problem, SearchResult& result) {
       if (other == end || families[end].touches(other)) return false;
       problem.context.checkpoint();
       Nodes given = result.separations.separator(std::min(end, other), std::max(end, other));
+      const auto z_given = [&] { return z_of(problem.test.test(end, other, given, 0).p_value); };
+      const double limit = z_given() + z_of(problem.options.alpha);
       given.erase(std::remove(given.begin(), given.end(), middle), given.end());
       if (joins) given.push_back(middle);
-      return problem.test.test(end, other, given, 0).p_value < level;
+      return limit < z_given() / 2;
     });
   };
   const auto is_weak = [&](const Conflict& conflict) {

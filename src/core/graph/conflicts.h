@@ -5,9 +5,10 @@
 
 namespace causalmine {
 
-// A test that finds no dependence is weak evidence, and colliders rest on such tests. So an arrow
-// of the knowledge is in conflict only if it implies, at one of its unshielded triples, an
-// independence that is rejected at `alpha` divided by the number of pairs (Bonferroni).
+// A collider rests on a test that found no dependence, which is weak evidence: a small or cancelled
+// dependence passes too. So an arrow of the knowledge is in conflict only if, at one of its
+// unshielded triples, the independence that was found is shown by a test of equivalence: its
+// confidence limit at `alpha` is below half of the dependence where the knowledge implies none.
 void drop_weak_conflicts(const PcProblem& problem, SearchResult& result);
 
 }  // namespace causalmine

@@ -1,0 +1,13 @@
+// The search for hidden causes on a copula's model: the order search, and then targeted tests.
+#pragma once
+
+#include "core/copula/searches.h"
+
+namespace causalmine::ancestral {
+
+// A vote of PAGs need not be a PAG. So the graph is always that of the whole data, and the
+// resamples of `request.votes` only give its edges their frequencies.
+SearchResult copula_fci(const CopulaModel& model, const BossOptions& start, double alpha,
+                        const SearchRequest& request);
+
+}  // namespace causalmine::ancestral
