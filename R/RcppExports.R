@@ -125,8 +125,8 @@ search_rules_cpp <- function(coded, settings, every_candidate, runtime) {
     .Call(`_causalmine_search_rules_cpp`, coded, settings, every_candidate, runtime)
 }
 
-rule_cohort_cpp <- function(coded, settings, rule, runtime) {
-    .Call(`_causalmine_rule_cohort_cpp`, coded, settings, rule, runtime)
+rule_cohort_cpp <- function(coded, settings, models, rule, runtime) {
+    .Call(`_causalmine_rule_cohort_cpp`, coded, settings, models, rule, runtime)
 }
 
 triple_causes_cpp <- function(coded, settings, runtime) {

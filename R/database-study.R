@@ -14,7 +14,8 @@
 #' The table is read a few times, and about four more times for each numeric column, so it must
 #' give the same rows each time. Store a slow or random query first with `dplyr::compute()`.
 #'
-#' A numeric column has up to about 100 levels as a control, so a few of them make many patterns.
+#' A numeric column has up to 200 levels as a control, and one of whole numbers that repeat has a
+#' level for each, so a few of them make many patterns.
 #' The patterns are counted first, and more than the option `causalmine.max_patterns` is an error.
 #' By default that is 50 million divided by the number of columns, which takes about 1 GB.
 #'
@@ -35,7 +36,7 @@ new_database_study <- function(formula, data, weights, design, threads) {
   for (package in c("DBI", "dbplyr", "dplyr")) require_package(package, "to read a lazy table")
   names <- column_names(colnames(data), length(colnames(data)))
   weight <- weight_in_database(weights, names)
-  terms <- read_rule_formula(formula, names, as_utf8(all.vars(weight)))
+  terms <- read_rule_formula(formula, names, count_columns(weight))
   plan <- plan_study(terms, names, design)
   controls <- setdiff(plan$roles$name, names(terms$predictors))
   terms <- c(terms$outcome, terms$predictors, sapply(controls, as_symbol, simplify = FALSE))

@@ -22,26 +22,33 @@ measure_balance <- function(cohort) {
     }
     crude <- shares(before)
     spread <- pmax(sqrt(colMeans(crude * (1 - crude))), 0.05)
-    c(max(abs(diff(crude)) / spread), max(abs(diff(shares(after))) / spread))
+    of_values <- c(max(abs(diff(crude)) / spread), max(abs(diff(shares(after))) / spread))
+    if (variable$scale == "unordered" || length(variable$item_of_level) < 3L) {
+      return(of_values)
+    }
+    seen <- level > 0L
+    counts <- sum_by(level[seen], length(variable$item_of_level), before[seen])
+    score <- stats::qnorm((cumsum(counts) - counts / 2) / sum(counts))[level[seen]]
+    standardised_differences(score, arm[seen], before[seen], after[seen])
   }, numeric(2L))
   balance <- data.frame(
     variable = as.character(names(variables)),
     control = names(variables) %in% controls$variable[controls$used],
     before = differences[1L, ], after = differences[2L, ], row.names = NULL
   )
-  if (any(endsWith(controls$matching, "risk score"))) {
-    balance <- rbind(balance_of_score(cohort$risk_score, arm, before, after), balance)
-  }
-  balance
+  scores <- Filter(length, cohort$scores)
+  of_scores <- vapply(scores, standardised_differences, numeric(2L), arm, before, after)
+  rbind(data.frame(
+    variable = sprintf("(%s score)", names(scores)), control = rep(TRUE, length(scores)),
+    before = of_scores[1L, ], after = of_scores[2L, ], row.names = NULL
+  ), balance)
 }
 
-balance_of_score <- function(score, arm, before, after) {
+# Under the weights `before` and `after`, in the standard deviation before.
+standardised_differences <- function(x, arm, before, after) {
   means <- function(x, weights) {
     vapply(0:1, function(side) stats::weighted.mean(x[arm == side], weights[arm == side]), 0)
   }
-  spread <- sqrt(mean(means(score^2, before) - means(score, before)^2))
-  data.frame(
-    variable = "(risk score)", control = TRUE, before = abs(diff(means(score, before))) / spread,
-    after = abs(diff(means(score, after))) / spread
-  )
+  spread <- sqrt(max(1e-12, mean(means(x^2, before) - means(x, before)^2)))
+  abs(c(diff(means(x, before)), diff(means(x, after)))) / spread
 }

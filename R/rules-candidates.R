@@ -4,9 +4,10 @@
 #'
 #' | Verdict | Meaning |
 #' |---|---|
-#' | causal | A rule of [car()] |
-#' | not causal | No evidence of an effect, which is not evidence of none: read the interval |
-#' | untestable | The cohort is empty, or too small for any result to be significant |
+#' | raises the odds | A rule of [car()] |
+#' | lowers the odds | The same evidence, with an odds ratio below 1 |
+#' | no evidence | No evidence of an effect, which is not evidence of none: read the interval |
+#' | untestable | The cohort is too small for any result, or another column is too alike |
 #' | redundant | Another rule says the same |
 #'
 #' The paired method neither counts nor lists the extensions of a causal rule.
@@ -19,7 +20,7 @@
 #' @examples
 #' candidates <- car_candidates(car(Survived ~ ., Titanic))
 #' table(candidates$reason)
-#' subset(candidates, verdict == "not causal" & lengths(variables) == 1)
+#' subset(candidates, verdict == "no evidence" & lengths(variables) == 1)
 #' @export
 car_candidates <- function(rules, threads = getOption("causalmine.threads", 2L)) {
   search <- search_of(rules)

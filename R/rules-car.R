@@ -18,33 +18,40 @@
 #' keep the mediators out with `never_control` or `tiers`.
 #'
 #' @section The stratified method:
-#' The default keeps the paper's exact-matched cohorts, and departs from it in five ways.
+#' The default keeps the paper's matched cohorts. `vignette("methods")` gives each step as a
+#' formula.
 #'
-#' 1. **Controls are few.** They are the variables that a stepwise logistic regression keeps, with
-#'    curves for numbers and with the interactions that the search finds. Weak predictors of the
-#'    outcome join them if they predict the exposure. If nothing predicts the outcome beyond
-#'    chance, none is chosen.
-#' 2. **Cohorts survive.** Rows are matched exactly on all controls while strata hold about 20 rows
-#'    on average. Beyond that they are matched on narrow bands of the regression's risk score, and
-#'    exactly on the controls that predict the exposure best. Numbers are cut far more finely as
-#'    controls than as rules. Rows that lack a control match each other, or are left out where that
-#'    would bias the test. A row whose exposure is missing is in neither arm.
-#' 3. **Every matched row counts.** The estimate, interval and test are those of
-#'    [stats::mantelhaen.test()]. In sparse strata the p-value is twice the exact one-sided one, and
-#'    an infinite estimate gets Sato's lower bound. No crude association is needed first, so an
-#'    effect that confounding hides or reverses is found.
-#' 4. **False discoveries are limited.** The Benjamini-Hochberg procedure runs at level `alpha` over
-#'    the single items and over their variables, and a rule must pass both. Mirror rules, such as
-#'    `a=yes -> y=yes` and `a=no -> y=no`, are both listed and count as one test.
-#' 5. **A combination must show more than its parts.** Each item must raise the odds given the
-#'    others, and the items must interact on the scale of log odds, with the false discovery rate of
-#'    that test held at `alpha / 2` for pairs, `alpha / 4` for triples and so on. Only combinations
-#'    whose interaction stands in the regression get a cohort. A combination is redundant if one of
-#'    its parts is a cause without it, and a part is redundant if it acts only in the combination.
+#' 1. **Every control is adjusted for,** numbers by a linear spline, while there are ten rows for
+#'    each term. Past that, and for finer curves and for products, a term enters if it predicts the
+#'    outcome or the exposure. Whole numbers that repeat, such as postcodes, can enter value by
+#'    value.
+#' 2. **Cohorts survive.** Rows are matched exactly while strata hold about 20 rows. Beyond that
+#'    they are matched in subclasses of the prognostic and the propensity score, and exactly on a
+#'    factor of very many levels, such as sites or matched sets.
+#' 3. **Missing values.** A row whose exposure is missing is in neither arm. A row that lacks a
+#'    control stays, unless that would bias the test by more than a quarter of a standard error.
+#' 4. **Derived columns** are named in a message. Bands, roundings, copies, totals, the dummies of
+#'    one factor and follow-up questions are not controls of the column that they come from.
+#' 5. **Every matched row counts.** The estimate, interval and test are those of
+#'    [stats::mantelhaen.test()] on [car_matches()]. In sparse strata the interval is the exact one,
+#'    and the p-value twice the exact one-sided one. An interval holds 1 just if its test accepts;
+#'    at the margin that can move its nearer end a little. Ordered exposures are also tested for
+#'    trend. No crude association is needed, so an effect that confounding hides is found.
+#' 6. **False discoveries are limited.** Each variable is one hypothesis, and so is the interaction
+#'    of each set of variables. One weighted Benjamini-Hochberg procedure runs over all of them at
+#'    level `alpha`, and then over the values within each that it picks. Mirror rules, such as
+#'    `a=yes -> y=yes` and `a=no -> y=no`, are both listed and count once.
+#' 7. **A rule must not owe its odds ratio to another.** It has to beat its neighbours, which differ
+#'    from it in one item, so a steady trend gives rules only at the ends of the scale. Of a rule
+#'    and its extension, the shorter stays if it also holds outside the longer, and otherwise the
+#'    longer.
+#'
+#' Columns that matter together, but are too alike for either to stand out, are named in a message
+#' and give no rule. Printing also names the controls, any large loss of rows, and columns whose
+#' values are too rare to be examined.
 #'
 #' The result is deterministic. It does not depend on the order of rows or columns, nor on whether
-#' equal rows come one by one or with a weight. Intervals take the controls as given, and are not
-#' adjusted for the search.
+#' equal rows come one by one or with a weight. Intervals are not adjusted for the search.
 #'
 #' @section The paired method:
 #' `method = "paired"` is Algorithm 1 of the paper. A candidate needs a positive crude association.
@@ -64,29 +71,32 @@
 #'
 #' @section Limits:
 #' A search may have about 40 million candidates, rules up to 10 items, the outcome up to 50 classes
-#' and a column up to 65,535 values. Past these, it stops with an error that gives the remedy. No
-#' search is ever cut short.
+#' and a column up to 65,535 values. Past these, it stops with an error that gives the remedy. The
+#' outcome model takes the strongest 144 interactions of each length, or fewer if they have many
+#' terms, and only those give combined rules.
 #'
 #' @param formula A formula, `outcome ~ a + b` or `outcome ~ . - c`. Terms may be computed, as in
 #'   `I(x > 5) ~ .`. The outcome has two or more classes, and rules are mined for each. Rows without
 #'   an outcome are left out.
 #' @param data A data frame, matrix, table or arules transactions, read as in [causalmine-data], or
-#'   a dbplyr table ([causalmine-databases]). A copy of the outcome is left out, with a warning.
+#'   a dbplyr table ([causalmine-databases]). A copy of the outcome, or a column that is recorded
+#'   for only one class, is left out with a warning.
 #' @param method `"stratified"` or `"paired"`; see the sections below.
 #' @param min_support A number from 0 to below 1. A rule must cover more than this share of the rows
 #'   in its class.
 #' @param max_length A whole number from 1 to 10, the most items in a rule.
 #' @param alpha A number between 0 and 1: the false discovery rate of the stratified method, or the
 #'   level of each test of the paired one. Intervals have the level `1 - alpha`.
-#' @param controls `NULL` to choose the controls from the data, or the names of all columns to match
-#'   on, which need not be in the formula. Categories are then matched exactly, however few rows
-#'   that leaves. A rule's own variables are never its controls.
+#' @param controls `NULL` to adjust for every variable of the formula, or the names of all columns
+#'   to adjust for, which need not be in the formula. Those that are categories are matched exactly
+#'   while strata stay large. A rule's own variables are never its controls.
 #' @param weights Frequency weights, given as in [lm()]: a column of `data` or a vector of whole
-#'   numbers. A dot in the formula leaves that column out.
+#'   numbers. A dot in the formula leaves that column out, but not one that only picks rows, as
+#'   `age` does in `n * (age >= 18)`.
 #' @inheritParams shared-arguments
 #' @param ... Must be empty. The arguments after it need their full names.
 #' @param always_control,never_control Names of columns to force into the controls, and to keep out
-#'   of them. A column that is kept out can still be a cause.
+#'   of them. A column that is kept out can still be a cause, and so can a term computed from it.
 #' @param tiers A list of character vectors of column names, earliest first. A variable later than
 #'   the exposure is never a control, and one later than the outcome is never a cause. A combination
 #'   is as early as its earliest variable. Unlisted columns are free, but a lone tier comes before
@@ -109,9 +119,11 @@
 #' | `odds_ratio`, `conf_low`, `conf_high`, `p_value` | In the cohort; the test is two-sided |
 #' | `p_adjusted` | After adjustment, of the weakest test that the rule had to pass |
 #' | `cohort_size`, `exposed_kept` | The cohort's rows, and its share of the exposed rows |
+#' | `p_trend` | Of Mantel's test for trend, where `lhs` is a bin of one ordered column |
 #'
 #' The paired method gives `p_adjusted` for information only. Like a model from [lm()], the result
-#' keeps its data, so that the functions below work on it and on any subset of its rows.
+#' keeps the columns that it used, so that the functions below work on it and on any subset of its
+#' rows. `as.data.frame()` gives a copy without them, which is the one to share.
 #' @references Li J, Le TD, Liu L, Liu J, Jin Z, Sun B (2013). Mining causal association rules.
 #'   *IEEE 13th International Conference on Data Mining Workshops*.
 #' @seealso [car_candidates()] for what was not reported and why, [car_controls()] and
@@ -151,22 +163,36 @@ car <- function(formula, data, method = c("stratified", "paired"), min_support =
   settings$key <- if (settings$method == "paired") draw_key() else 0
   coded <- code_study(study, threads)
   found <- search_rules_cpp(coded, settings, FALSE, runtime_options(threads))
-  warn_of_leaks(found, names(coded$variables))
-  about <- describe_search(coded, found)
-  new_rules(found$report, coded, list(study = study, settings = settings, about = about))
+  warn_of_leaks(found$leaks, coded)
+  search <- list(
+    study = study, settings = settings, about = describe_search(coded, found), models = found$models
+  )
+  inform_of_ties(
+    search$about$ties, "Those that measure the same thing are not each other's controls."
+  )
+  for (sentence in word_inseparable(search$about)) inform("inseparable", sentence)
+  new_rules(found$report, coded, search)
 }
 
-warn_of_leaks <- function(found, names) {
-  if (length(found$copies) > 0L) {
+warn_of_leaks <- function(leaks, coded) {
+  names <- names(coded$variables)
+  silence <- ". Drop it from the formula to silence this warning."
+  if (length(leaks$copies) > 0L) {
     warn(
-      "outcome_copy", "Left out as a copy of the outcome: ", quote_names(names[found$copies + 1L]),
-      ". Drop it from the formula to silence this warning."
+      "outcome_copy", "Left out as a copy of the outcome, in all or nearly all rows: ",
+      quote_names(names[leaks$copies]), silence
     )
   }
-  if (length(found$determinants) > 0L) {
+  for (class in unique(leaks$followed_class)) {
     warn(
-      "outcome_copy", "The outcome follows without exception from ",
-      quote_names(names[found$determinants + 1L]), ", so nothing else can be shown to cause it. ",
+      "outcome_copy", "Left out as recorded only, or nearly only, where ", coded$rhs[class], ": ",
+      quote_names(names[leaks$follow_ups[leaks$followed_class == class]]), silence
+    )
+  }
+  if (length(leaks$determinants) > 0L) {
+    warn(
+      "outcome_copy", "The outcome follows in all or nearly all rows from ",
+      quote_names(names[leaks$determinants]), ", so nothing else can be shown to cause it. ",
       "Drop it from the formula if the outcome was derived from it."
     )
   }

@@ -1,26 +1,24 @@
 # One rule's cohort: its controls, its matched rows, and its test.
 
-# In the order of Role in src/core/rules/search.h.
-role_table <- matrix(ncol = 2L, byrow = TRUE, dimnames = list(NULL, c("matching", "reason")), c(
-  "exact", "predicts the outcome",
-  "bands and risk score", "predicts the outcome and the exposure",
-  "risk score", "predicts the outcome",
-  "bands", "predicts the exposure, and weakly the outcome",
-  "none", "is part of the rule",
-  "none", "says the same as a variable of the rule",
-  "none", "says the same as a control",
-  "none", "is kept out by `controls` or `never_control`",
-  "none", "comes after the exposure in `tiers`",
-  "none", "shows no sign of confounding the rule",
-  "none", "is exclusive: it nearly never or nearly only occurs with the exposure",
-  "none", "predicts the outcome only weakly, and would thin the strata"
-))
+# By the names in src/core/rules/search.h.
+role_table <- rbind(
+  exact = c(matching = "exact", reason = "may confound the rule"),
+  both_scores = c("prognostic and propensity scores", "may confound the rule"),
+  prognostic_score = c("prognostic score", "predicts the outcome"),
+  propensity_score = c("propensity score", "may confound the rule"),
+  own = c("none", "is part of the rule"),
+  tied = c("none", "measures the same as a variable of the rule, or derives from it"),
+  barred = c("none", "is kept out by `controls` or `never_control`"),
+  later = c("none", "comes after the exposure in `tiers`"),
+  irrelevant = c("none", "shows no sign of confounding the rule"),
+  exclusive = c("none", "is exclusive: it nearly never or nearly only occurs with the exposure")
+)
 
 no_items <- list(variable = integer(), value = integer())
 
 build_cohort <- function(search, coded, rule, threads) {
   rule <- utils::modifyList(list(reference = no_items, run = -1L), rule)
-  rule_cohort_cpp(coded, search$settings, rule, runtime_options(threads))
+  rule_cohort_cpp(coded, search$settings, as.list(search$models), rule, runtime_options(threads))
 }
 
 choose_rule <- function(rules, rule) {
@@ -54,7 +52,7 @@ cohort_of_row <- function(rules, rule, threads) {
 
 #' The controls and the matched rows of a rule
 #'
-#' Rebuilds the cohort in which one rule was tested.
+#' Rebuilds the cohort in which one rule was tested, from the models that the result keeps.
 #'
 #' @param rules A result of [car()], [car_candidates()] or [car_test()], or any subset of its rows.
 #' @param rule A row number in `rules`, or the `lhs` of a rule; the first with that text is taken.
@@ -63,7 +61,7 @@ cohort_of_row <- function(rules, rule, threads) {
 #'   `used`, how rows were matched on it (`matching`), and the `reason`. The paired method controls
 #'   items, so it has a row for each relevant `value`.
 #'
-#'   `car_matches()` gives the matched rows of the data, after these columns:
+#'   `car_matches()` gives the matched rows, with the columns that the search used after these:
 #'
 #'   | Column | Holds |
 #'   |---|---|
@@ -92,9 +90,9 @@ describe_controls <- function(cohort) {
   matching <- unname(role_table[cohort$role, "matching"])
   reason <- unname(role_table[cohort$role, "reason"])
   role <- roles[match(name, roles$name), ]
-  reason[matching != "none" & role$control >= control_uses[["always"]]] <- "was asked for"
+  reason[matching != "none" & role$control %in% c("always", "fixed")] <- "was asked for"
   reason[role$late] <- "comes after the outcome in `tiers`"
-  reason[name %in% cohort$search$about$copies] <- "is a copy of the outcome"
+  reason[name %in% cohort$search$about$copies] <- "gives the outcome away"
   reason[cohort$must_be_observed] <- paste0(
     reason, "; rows that lack it are left out"
   )[cohort$must_be_observed]

@@ -35,7 +35,8 @@ glance_rules <- function(x, ...) {
   data.frame(
     search$settings[c("method", "min_support", "max_length", "alpha")],
     nobs = sum(search$about$class_total), variables = length(exposures_of(search)),
-    candidates = sum(verdicts), as.list(verdicts)
+    candidates = sum(verdicts),
+    stats::setNames(as.list(verdicts), chartr(" ", ".", names(verdicts)))
   )
 }
 

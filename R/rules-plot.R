@@ -9,10 +9,10 @@ after_colour <- plot_colours[["blue"]]
 #' interval. A line that crosses 1 is Simpson's paradox. With `rule`, the standardised difference
 #' between exposed and unexposed rows in every other variable, before and after matching.
 #'
-#' The balance of a variable is that of its least balanced value or bin. After matching, strata
-#' count as they do in the odds ratio. A variable that is no control need not balance. Nor need one
-#' that is matched through the risk score: the score, which is then shown too, balances their joint
-#' effect on the outcome.
+#' The balance of an ordered variable is that of its normal scores, and of any other that of its
+#' least balanced value. After matching, strata count as they do in the odds ratio. The prognostic
+#' and the propensity score are shown too, where the cohort was matched on them. A variable that is
+#' no control need not balance.
 #'
 #' @param x A result of [car()], [car_candidates()] or [car_test()], or some of its rows.
 #' @param rule `NULL`, a row number in `x`, or the `lhs` of a rule.
@@ -81,7 +81,7 @@ plot_forest <- function(rules, n, main) {
 
 plot_balance <- function(cohort, n, main) {
   balance <- measure_balance(cohort)
-  shown <- utils::head(balance[order(balance$variable != "(risk score)", -balance$before), ], n)
+  shown <- utils::head(balance[order(!endsWith(balance$variable, " score)"), -balance$before), ], n)
   if (is.null(main)) main <- paste("Balance for", cohort$rule$lhs)
   if (nrow(shown) == 0L) {
     plot_nothing("No other variable to balance", main)

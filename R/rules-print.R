@@ -10,7 +10,7 @@ printed_columns <- c(
   "lhs", "rhs", "support", "crude_odds_ratio", "odds_ratio", "conf_low", "conf_high", "p_adjusted",
   "exposed_kept"
 )
-unprinted_columns <- c("variables", "count", "exposed", "p_value", "cohort_size")
+unprinted_columns <- c("variables", "count", "exposed", "p_value", "cohort_size", "p_trend")
 
 # One line for each rule, if the console allows.
 condense_rules <- function(x) {
@@ -31,10 +31,11 @@ condense_rules <- function(x) {
 #' @export
 print.car_rules <- function(x, n = 30, ...) {
   n <- check_count(n, min = 0L, max = Inf)
-  search <- attr(x, "search", exact = TRUE)
-  if (is.null(search) || !all(c(printed_columns, "p_value") %in% names(x))) {
+  whole <- all(c(printed_columns, "p_value") %in% names(x))
+  if (is.null(attr(x, "search", exact = TRUE)) || !whole) {
     return(print.data.frame(x, ...))
   }
+  search <- search_of(x)
   verdicts <- search$about$verdicts
   cat(
     count_of(nrow(x), if ("verdict" %in% names(x)) "candidate rule" else "causal rule"), " for ",
@@ -52,6 +53,7 @@ print.car_rules <- function(x, n = 30, ...) {
       " could not be tested; see car_candidates().\n",
       sep = ""
     )
+    for (sentence in c(word_controls(search), word_caveats(search))) write_paragraph(sentence)
   }
   invisible(x)
 }

@@ -1,20 +1,23 @@
 # The data frame of rules or candidates. Its attribute "search" keeps the study and the settings,
 # and an index that finds a row's items again from its text, whatever was done to the rows.
 
-# In the order of Reason in src/core/rules/lattice.h.
-reason_table <- matrix(ncol = 2L, byrow = TRUE, dimnames = list(NULL, c("verdict", "reason")), c(
-  "causal", "raises the odds in its cohort",
-  "not causal", "no positive crude association",
-  "not causal", "no significant rise in its cohort",
-  "not causal", "shows no more than its parts",
-  "not causal", "one of its items adds nothing",
-  "untestable", "no exposed row has an unexposed match",
-  "untestable", "too few informative matches",
-  "redundant", "extends a causal rule",
-  "redundant", "covers the same rows as one of its parts",
-  "redundant", "explained by other combinations",
-  "redundant", "acts only within a reported combination"
-))
+# By the names in src/core/rules/lattice.h.
+reason_table <- rbind(
+  raises = c(verdict = "raises the odds", reason = "significantly more cases in its cohort"),
+  lowers = c("lowers the odds", "significantly fewer cases in its cohort"),
+  not_associated = c("no evidence", "no positive crude association"),
+  not_significant = c("no evidence", "no significant difference"),
+  no_interaction = c("no evidence", "shows no more than its parts"),
+  no_overlap = c("untestable", "no exposed row has an unexposed match on"),
+  too_few_matches = c("untestable", "too few informative matches on"),
+  inseparable = c("untestable", "cannot be told apart from"),
+  extends_rule = c("redundant", "extends a rule that holds without it"),
+  same_rows = c("redundant", "covers the same rows as one of its parts"),
+  like_neighbour = c("redundant", "does not stand out from a neighbouring value"),
+  acts_only_together = c("redundant", "acts only within a reported combination")
+)
+
+rules_format <- 2L
 
 new_rules <- function(report, coded, search, verdicts = FALSE) {
   lhs <- join_parts(label_items(report$items, coded$variables), report$length)
@@ -22,7 +25,7 @@ new_rules <- function(report, coded, search, verdicts = FALSE) {
     as.character(names(coded$variables))[report$items$variable], report$length
   )
   finding <- match(report$finding, seq_along(report$findings$run) - 1L)
-  estimates <- lapply(report$findings[1:7], function(x) replace(x, is.nan(x), NA)[finding])
+  estimates <- lapply(report$findings[1:8], function(x) replace(x, is.nan(x), NA)[finding])
   crude <- describe_crude(report$crude, report$outcome, coded)
   estimates$exposed_kept <- estimates$exposed_kept / crude$exposed
   columns <- c(
@@ -42,7 +45,7 @@ new_rules <- function(report, coded, search, verdicts = FALSE) {
   )
   structure(
     list2DF(take(columns, ranked), length(lhs)),
-    class = c("car_rules", "data.frame"), search = search, format_version = 1L
+    class = c("car_rules", "data.frame"), search = search, format_version = rules_format
   )
 }
 
@@ -58,15 +61,19 @@ describe_crude <- function(crude, outcome, coded) {
 }
 
 word_verdicts <- function(report, finding, names) {
-  verdict <- unname(reason_table[report$reason, "verdict"])
-  reason <- unname(reason_table[report$reason, "reason"])
-  stuck <- which(verdict == "untestable" & report$findings$blocker_count[finding] > 0)
+  code <- report$reason_names[report$reason + 1L]
+  verdict <- unname(reason_table[code, "verdict"])
+  reason <- unname(reason_table[code, "reason"])
+  blocked <- (report$findings$blocker_count[finding] > 0) %in% TRUE
+  stuck <- which(verdict == "untestable" & blocked)
   first <- report$findings$blockers[finding[stuck]]
   more <- report$findings$blocker_count[finding[stuck]] - lengths(first)
   listed <- join_parts(paste0("`", names, "`")[unlist(first) + 1L], lengths(first), ", ")
   reason[stuck] <- paste0(
-    reason[stuck], " on ", listed, ifelse(more > 0, paste(" and", more, "more"), "")
+    reason[stuck], " ", listed, ifelse(more > 0, paste(" and", more, "more"), "")
   )
+  unblocked <- verdict == "untestable" & !blocked
+  reason[unblocked] <- sub(" on$", "", reason[unblocked])
   list(verdict = verdict, reason = reason)
 }
 
@@ -75,8 +82,12 @@ search_of <- function(rules, name = deparse1(substitute(rules))) {
   if (!is.data.frame(rules) || !is.list(search)) {
     reject_argument(name, "a result of car(), or some of its rows", rules)
   }
-  if (!identical(attr(rules, "format_version"), 1L)) {
-    abort("bad_argument", "`", name, "` comes from another version of causalmine. Run car() again.")
+  version <- attr(rules, "format_version")
+  if (identical(version, 1L)) {
+    return(migrate_search(search))
+  }
+  if (!identical(version, rules_format)) {
+    abort("bad_argument", "`", name, "` comes from a newer causalmine. Update the package.")
   }
   search
 }
@@ -115,6 +126,16 @@ index_rules <- function(rules) {
   subset
 }
 
+# A plain copy is for sharing, so it must not carry the data along.
+#' @export
+as.data.frame.car_rules <- function(x, ...) {
+  attributes(x)[c("search", "format_version")] <- NULL
+  NextMethod()
+}
+
+#' @rawNamespace S3method(tibble::as_tibble, car_rules, rules_as_tibble)
+rules_as_tibble <- function(x, ...) tibble::as_tibble(as.data.frame(x), ...)
+
 # Rows from several searches have no one study to go back to.
 #' @export
 rbind.car_rules <- function(...) {
@@ -126,12 +147,28 @@ rbind.car_rules <- function(...) {
 
 # What print() and summary() tell without reading the data again.
 describe_search <- function(coded, found) {
+  names <- as.character(names(coded$variables))
+  report <- found$report
+  counts <- report$reason_counts[match(rownames(reason_table), report$reason_names)]
   verdicts <- factor(reason_table[, "verdict"], unique(reason_table[, "verdict"]))
+  tested <- found$tested
+  modelled <- lapply(found$models, function(model) {
+    c(model$absorbed, unlist(lapply(model$terms, `[[`, "columns")))
+  })
+  by_name <- function(sets) lapply(sets, function(set) names[set])
   list(
     class_total = stats::setNames(coded$class_total, coded$classes),
-    verdicts = vapply(split(found$report$reason_counts[-1L], verdicts), sum, 0),
+    verdicts = vapply(split(counts, verdicts), sum, 0),
     variables = lapply(coded$variables, function(variable) variable[names(variable) != "codes"]),
-    checksum = checksum_of(coded), copies = names(coded$variables)[found$copies + 1L]
+    checksum = checksum_of(coded), copies = names[c(found$leaks$copies, found$leaks$follow_ups)],
+    ties = name_ties(found$ties, names), examined = stats::setNames(found$examined, names),
+    controls = names[sort(unique(unlist(c(modelled, tested$controls))))],
+    tested = list(
+      variable = names[tested$variable], p_adjusted = tested$p_adjusted, p_trend = tested$p_trend,
+      cohort_size = tested$cohort_size, required = by_name(tested$required),
+      doubles = by_name(tested$doubles),
+      rules = tabulate(report$items$variable, length(names))[tested$variable]
+    )
   )
 }
 
@@ -139,7 +176,9 @@ describe_search <- function(coded, found) {
 recode_study <- function(search, threads) {
   threads <- runtime_options(threads)$threads
   coded <- suppressMessages(code_study(search$study, threads), classes = "causalmine_message")
-  if (!identical(checksum_of(coded), search$about$checksum)) {
+  if (isTRUE(search$migrated)) {
+    inform_of_migration(search)
+  } else if (!identical(checksum_of(coded), search$about$checksum)) {
     abort(
       "changed_data", "The data were changed in place after car() read them, as data.table's `:=` ",
       "does. Run car() again, or give it a copy() of the table."

@@ -1,11 +1,9 @@
 # A study is all that a search needs, and all that a result keeps to repeat any part of it:
-#   data, weights  the plain data frame with any computed terms, and its row counts or NULL
+#   data, weights  the plain data frame of the outcome and the variables, and its row counts or NULL
 #   outcome        the name of a column
-#   roles          a row for each variable: name, exposure (may it be a cause?), control and tier
+#   roles          a row for each variable: name, exposure (may it be a cause?), tier, and control
+#                  ("never", "if_needed", "always", or "fixed" by `controls`)
 #   breaks, bins   how to cut numbers, unless `binnings` has that done already
-
-# As ControlUse in src/core/rules/table.h.
-control_uses <- c(never = 0L, if_needed = 1L, always = 2L, exactly = 3L)
 
 # `weights` comes from capture_weights(), and `design` holds the other arguments of car().
 make_study <- function(formula, data, weights, design, threads) {
@@ -22,7 +20,7 @@ capture_weights <- function(expression, environment, value) {
 new_study <- function(formula, data, weights, design) {
   table <- as_data_table(data)
   frame <- table$frame
-  terms <- read_rule_formula(formula, names(frame), as_utf8(all.vars(weights$expression)))
+  terms <- read_rule_formula(formula, names(frame), count_columns(weights$expression))
   weights <- read_weights(evaluate_weights(weights, frame), nrow(frame))
   if (!is.null(table$weights)) {
     if (!is.null(weights)) {
@@ -31,7 +29,22 @@ new_study <- function(formula, data, weights, design) {
     weights <- table$weights
   }
   frame <- add_computed_terms(frame, c(terms$outcome, terms$predictors), environment(formula))
-  c(list(data = frame, weights = weights), plan_study(terms, names(frame), design))
+  plan <- plan_study(terms, names(frame), design)
+  used <- names(frame) %in% c(plan$outcome, plan$roles$name)
+  c(list(data = frame[used], weights = weights), plan)
+}
+
+# The columns that hold the counts in an expression for weights. One that only picks rows, as `age`
+# does in `n * (age >= 18)`, is still a variable.
+count_columns <- function(expression) {
+  picks <- c("<", "<=", ">", ">=", "==", "!=", "%in%", "!", "&", "|", "is.na", "complete.cases")
+  if (!is.call(expression)) {
+    return(as_utf8(all.vars(expression)))
+  }
+  if (is_call_to(expression, picks)) {
+    return(character())
+  }
+  as.character(unlist(lapply(as.list(expression)[-1L], count_columns)))
 }
 
 # The part of a study that needs only the names of the columns.
@@ -81,10 +94,10 @@ assign_roles <- function(terms, names, design) {
   }
   # The core breaks ties by position, so the order must not be the data's.
   name <- sort(unique(c(names(terms$predictors), fixed, always)), method = "radix")
-  control <- rep(control_uses[[if (is.null(fixed)) "if_needed" else "never"]], length(name))
-  control[name %in% always] <- control_uses[["always"]]
-  control[name %in% fixed] <- control_uses[["exactly"]]
-  control[name %in% never] <- control_uses[["never"]]
+  control <- rep(if (is.null(fixed)) "if_needed" else "never", length(name))
+  control[name %in% c(never, computed_from(terms$predictors, never))] <- "never"
+  control[name %in% always] <- "always"
+  control[name %in% fixed] <- "fixed"
 
   tier <- tiers_of_terms(design$tiers, c(terms$outcome, terms$predictors), names)
   late <- (tier[name] > tier[[outcome]]) %in% TRUE
@@ -95,11 +108,17 @@ assign_roles <- function(terms, names, design) {
       "since `tiers` puts it after the outcome."
     )
   }
-  control[late] <- control_uses[["never"]]
+  control[late] <- "never"
   list2DF(list(
     name = name, exposure = name %in% names(terms$predictors) & !late, control = control,
     tier = replace(unname(tier[name]), is.na(tier[name]), 0L), late = late
   ))
+}
+
+computed_from <- function(terms, columns) {
+  if (length(columns) > 0L) {
+    names(Filter(function(term) any(as_utf8(all.vars(term)) %in% columns), terms))
+  }
 }
 
 # By name. A computed term that has no tier of its own takes the latest of its columns'.
@@ -108,7 +127,7 @@ tiers_of_terms <- function(tiers, terms, names) {
     return(stats::setNames(rep(NA_integer_, length(names)), names))
   }
   tier <- stats::setNames(check_tiers(tiers, names), names)
-  for (label in names(terms)[is.na(tier[names(terms)])]) {
+  for (label in setdiff(names(terms), as_utf8(as.character(unlist(tiers))))) {
     of_columns <- stats::na.omit(tier[as_utf8(all.vars(terms[[label]]))])
     if (length(of_columns) > 0L) tier[[label]] <- max(of_columns)
   }

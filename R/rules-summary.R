@@ -54,7 +54,8 @@ word_rule_data <- function(search) {
       "We left out ", count_of(given - sum(classes), "row"), " without an outcome."
     ),
     sentence_on(setdiff(study$roles$name, names(about$variables)), "No value was observed for "),
-    sentence_on(about$copies, "We left out ", " as a copy of the outcome."),
+    sentence_on(about$copies, "We left out ", " as giving the outcome away."),
+    sentence_on(word_ties(about$ties, quote = ""), "Some columns derive from others: "),
     sentence_on(
       paste0(names(bins), " (", bins, ")", recycle0 = TRUE), "Numbers were cut into bins: "
     ),
@@ -97,35 +98,46 @@ word_pairing <- function(settings) {
 word_stratification <- function(search) {
   c(
     "Rules were tested in matched cohorts, after Li et al. (2013).",
-    if (control_uses[["if_needed"]] %in% search$study$roles$control) {
-      paste(
-        "Controls were chosen by stepwise logistic regression of the outcome. Rows were matched",
-        "exactly on them where strata stayed large, and otherwise on bands of the fitted risk",
-        "score and on the controls that best predicted the exposure."
-      )
+    if (isTRUE(search$migrated)) {
+      "They were found by causalmine 0.1.0, which chose controls by their effect on the outcome."
+    } else {
+      word_matching(search)
     },
     paste0(
-      "Rows with a missing exposure were left out of that rule's cohort. Rows that lacked a ",
-      "control were matched with each other, or left out where that would have biased the test. ",
       "Odds ratios are Mantel-Haenszel estimates with ", word_level(search$settings),
       " intervals, and the false discovery rate was held at ",
-      format_numbers(search$settings$alpha),
-      " by the Benjamini-Hochberg procedure."
+      format_numbers(search$settings$alpha), " by the Benjamini-Hochberg procedure."
     ),
     if (search$settings$max_length > 1L) {
-      "A combination was reported only if its items interacted and no part was a cause without it."
+      "A combination was reported only if its items interacted and no part held without it."
     }
   )
 }
 
+word_matching <- function(search) {
+  c(
+    if (length(search$about$controls) > 0L) {
+      c(
+        paste0("The controls were ", list_words(search$about$controls, Inf), "."),
+        "Rows were matched exactly on them where strata stayed large, and otherwise in subclasses",
+        "of the prognostic and the propensity score, with linear splines for numbers and with the",
+        "interactions that predicted the outcome or the exposure. Missing controls had indicators,",
+        "and rows that lacked one were left out where that would have biased the test."
+      )
+    },
+    "Rows with a missing exposure were left out of that rule's cohort.",
+    "Ordered exposures were also tested for trend, by Mantel's test."
+  )
+}
+
 word_chosen_controls <- function(roles) {
-  used <- function(use) roles$name[roles$control == control_uses[[use]] & !roles$late]
+  used <- function(use) roles$name[roles$control == use & !roles$late]
   free <- length(used("if_needed")) > 0L
   c(
-    sentence_on(used("exactly"), "The controls were fixed as "),
+    sentence_on(used("fixed"), "The controls were fixed as "),
     sentence_on(used("always"), "We always controlled for "),
     if (free) sentence_on(used("never"), "We never controlled for "),
-    if (all(roles$control == control_uses[["never"]])) "Nothing was controlled for.",
+    if (all(roles$control == "never")) "Nothing was controlled for.",
     if (any(roles$tier > 0L)) "No variable from a later tier than the exposure was a control.",
     sentence_on(roles$name[roles$late], "We excluded ", " as later than the outcome.")
   )
@@ -133,9 +145,12 @@ word_chosen_controls <- function(roles) {
 
 word_rule_results <- function(search) {
   verdicts <- search$about$verdicts
-  paste0(
-    "Of ", count_of(sum(verdicts), "candidate"), ", we judged ",
-    list_words(paste(format_count(verdicts), names(verdicts))), "."
+  c(
+    paste0(
+      "The verdicts on the ", count_of(sum(verdicts), "candidate"), " were: ",
+      paste(names(verdicts), format_count(verdicts), sep = ", ", collapse = "; "), "."
+    ),
+    word_caveats(search)
   )
 }
 

@@ -57,7 +57,7 @@ find_triple_rules <- function(method, study, min_support, alpha, threads) {
   runtime <- runtime_options(threads)
   coded <- code_study(study, runtime$threads)
   found <- triple_causes_cpp(coded, settings, runtime)
-  warn_of_leaks(found, names(coded$variables))
+  warn_of_leaks(found$leaks, coded)
   columns <- c(
     list(
       lhs = label_items(found$cause, coded$variables), rhs = coded$rhs[found$outcome],

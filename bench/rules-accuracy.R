@@ -6,7 +6,7 @@ source("bench/common.R")
 source("bench/rules-generators.R")
 
 score_rules <- function(truth, method) {
-  rules <- car(y ~ ., truth$data, method = method)
+  rules <- suppressMessages(car(y ~ ., truth$data, method = method))
   false <- !vapply(rules$variables, function(x) all(x %in% unlist(truth[c("causes", "pairs")])), NA)
   has_pair <- function(pair) any(vapply(rules$variables, identical, NA, pair))
   c(

@@ -29,7 +29,8 @@ car(
 an outcome are left out.}
 
 \item{data}{A data frame, matrix, table or arules transactions, read as in \link{causalmine-data}, or
-a dbplyr table (\link{causalmine-databases}). A copy of the outcome is left out, with a warning.}
+a dbplyr table (\link{causalmine-databases}). A copy of the outcome, or a column that is recorded
+for only one class, is left out with a warning.}
 
 \item{method}{\code{"stratified"} or \code{"paired"}; see the sections below.}
 
@@ -41,19 +42,20 @@ in its class.}
 \item{alpha}{A number between 0 and 1: the false discovery rate of the stratified method, or the
 level of each test of the paired one. Intervals have the level \code{1 - alpha}.}
 
-\item{controls}{\code{NULL} to choose the controls from the data, or the names of all columns to match
-on, which need not be in the formula. Categories are then matched exactly, however few rows
-that leaves. A rule's own variables are never its controls.}
+\item{controls}{\code{NULL} to adjust for every variable of the formula, or the names of all columns
+to adjust for, which need not be in the formula. Those that are categories are matched exactly
+while strata stay large. A rule's own variables are never its controls.}
 
 \item{weights}{Frequency weights, given as in \code{\link[=lm]{lm()}}: a column of \code{data} or a vector of whole
-numbers. A dot in the formula leaves that column out.}
+numbers. A dot in the formula leaves that column out, but not one that only picks rows, as
+\code{age} does in \code{n * (age >= 18)}.}
 
 \item{threads}{A whole number, the most threads to use. It does not change the result.}
 
 \item{...}{Must be empty. The arguments after it need their full names.}
 
 \item{always_control, never_control}{Names of columns to force into the controls, and to keep out
-of them. A column that is kept out can still be a cause.}
+of them. A column that is kept out can still be a cause, and so can a term computed from it.}
 
 \item{tiers}{A list of character vectors of column names, earliest first. A variable later than
 the exposure is never a control, and one later than the outcome is never a cause. A combination
@@ -80,11 +82,13 @@ A data frame of class \code{car_rules}, with a row for each rule:\tabular{ll}{
    \code{odds_ratio}, \code{conf_low}, \code{conf_high}, \code{p_value} \tab In the cohort; the test is two-sided \cr
    \code{p_adjusted} \tab After adjustment, of the weakest test that the rule had to pass \cr
    \code{cohort_size}, \code{exposed_kept} \tab The cohort's rows, and its share of the exposed rows \cr
+   \code{p_trend} \tab Of Mantel's test for trend, where \code{lhs} is a bin of one ordered column \cr
 }
 
 
 The paired method gives \code{p_adjusted} for information only. Like a model from \code{\link[=lm]{lm()}}, the result
-keeps its data, so that the functions below work on it and on any subset of its rows.
+keeps the columns that it used, so that the functions below work on it and on any subset of its
+rows. \code{as.data.frame()} gives a copy without them, which is the one to share.
 }
 \description{
 Finds the values of columns, alone or in combination, that raise the odds of an outcome among
@@ -109,34 +113,41 @@ keep the mediators out with \code{never_control} or \code{tiers}.
 
 \section{The stratified method}{
 
-The default keeps the paper's exact-matched cohorts, and departs from it in five ways.
+The default keeps the paper's matched cohorts. \code{vignette("methods")} gives each step as a
+formula.
 \enumerate{
-\item \strong{Controls are few.} They are the variables that a stepwise logistic regression keeps, with
-curves for numbers and with the interactions that the search finds. Weak predictors of the
-outcome join them if they predict the exposure. If nothing predicts the outcome beyond
-chance, none is chosen.
-\item \strong{Cohorts survive.} Rows are matched exactly on all controls while strata hold about 20 rows
-on average. Beyond that they are matched on narrow bands of the regression's risk score, and
-exactly on the controls that predict the exposure best. Numbers are cut far more finely as
-controls than as rules. Rows that lack a control match each other, or are left out where that
-would bias the test. A row whose exposure is missing is in neither arm.
+\item \strong{Every control is adjusted for,} numbers by a linear spline, while there are ten rows for
+each term. Past that, and for finer curves and for products, a term enters if it predicts the
+outcome or the exposure. Whole numbers that repeat, such as postcodes, can enter value by
+value.
+\item \strong{Cohorts survive.} Rows are matched exactly while strata hold about 20 rows. Beyond that
+they are matched in subclasses of the prognostic and the propensity score, and exactly on a
+factor of very many levels, such as sites or matched sets.
+\item \strong{Missing values.} A row whose exposure is missing is in neither arm. A row that lacks a
+control stays, unless that would bias the test by more than a quarter of a standard error.
+\item \strong{Derived columns} are named in a message. Bands, roundings, copies, totals, the dummies of
+one factor and follow-up questions are not controls of the column that they come from.
 \item \strong{Every matched row counts.} The estimate, interval and test are those of
-\code{\link[stats:mantelhaen.test]{stats::mantelhaen.test()}}. In sparse strata the p-value is twice the exact one-sided one, and
-an infinite estimate gets Sato's lower bound. No crude association is needed first, so an
-effect that confounding hides or reverses is found.
-\item \strong{False discoveries are limited.} The Benjamini-Hochberg procedure runs at level \code{alpha} over
-the single items and over their variables, and a rule must pass both. Mirror rules, such as
-\code{a=yes -> y=yes} and \code{a=no -> y=no}, are both listed and count as one test.
-\item \strong{A combination must show more than its parts.} Each item must raise the odds given the
-others, and the items must interact on the scale of log odds, with the false discovery rate of
-that test held at \code{alpha / 2} for pairs, \code{alpha / 4} for triples and so on. Only combinations
-whose interaction stands in the regression get a cohort. A combination is redundant if one of
-its parts is a cause without it, and a part is redundant if it acts only in the combination.
+\code{\link[stats:mantelhaen.test]{stats::mantelhaen.test()}} on \code{\link[=car_matches]{car_matches()}}. In sparse strata the interval is the exact one,
+and the p-value twice the exact one-sided one. An interval holds 1 just if its test accepts;
+at the margin that can move its nearer end a little. Ordered exposures are also tested for
+trend. No crude association is needed, so an effect that confounding hides is found.
+\item \strong{False discoveries are limited.} Each variable is one hypothesis, and so is the interaction
+of each set of variables. One weighted Benjamini-Hochberg procedure runs over all of them at
+level \code{alpha}, and then over the values within each that it picks. Mirror rules, such as
+\code{a=yes -> y=yes} and \code{a=no -> y=no}, are both listed and count once.
+\item \strong{A rule must not owe its odds ratio to another.} It has to beat its neighbours, which differ
+from it in one item, so a steady trend gives rules only at the ends of the scale. Of a rule
+and its extension, the shorter stays if it also holds outside the longer, and otherwise the
+longer.
 }
 
+Columns that matter together, but are too alike for either to stand out, are named in a message
+and give no rule. Printing also names the controls, any large loss of rows, and columns whose
+values are too rare to be examined.
+
 The result is deterministic. It does not depend on the order of rows or columns, nor on whether
-equal rows come one by one or with a weight. Intervals take the controls as given, and are not
-adjusted for the search.
+equal rows come one by one or with a weight. Intervals are not adjusted for the search.
 }
 
 \section{The paired method}{
@@ -161,8 +172,9 @@ that worse, since more variables become associated.
 \section{Limits}{
 
 A search may have about 40 million candidates, rules up to 10 items, the outcome up to 50 classes
-and a column up to 65,535 values. Past these, it stops with an error that gives the remedy. No
-search is ever cut short.
+and a column up to 65,535 values. Past these, it stops with an error that gives the remedy. The
+outcome model takes the strongest 144 interactions of each length, or fewer if they have many
+terms, and only those give combined rules.
 }
 
 \examples{

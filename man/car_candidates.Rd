@@ -22,9 +22,10 @@ Repeats the search that made \code{rules}, and lists every frequent pattern with
 \details{
 \tabular{ll}{
    Verdict \tab Meaning \cr
-   causal \tab A rule of \code{\link[=car]{car()}} \cr
-   not causal \tab No evidence of an effect, which is not evidence of none: read the interval \cr
-   untestable \tab The cohort is empty, or too small for any result to be significant \cr
+   raises the odds \tab A rule of \code{\link[=car]{car()}} \cr
+   lowers the odds \tab The same evidence, with an odds ratio below 1 \cr
+   no evidence \tab No evidence of an effect, which is not evidence of none: read the interval \cr
+   untestable \tab The cohort is too small for any result, or another column is too alike \cr
    redundant \tab Another rule says the same \cr
 }
 
@@ -34,5 +35,5 @@ The paired method neither counts nor lists the extensions of a causal rule.
 \examples{
 candidates <- car_candidates(car(Survived ~ ., Titanic))
 table(candidates$reason)
-subset(candidates, verdict == "not causal" & lengths(variables) == 1)
+subset(candidates, verdict == "no evidence" & lengths(variables) == 1)
 }

@@ -21,7 +21,7 @@ car_matches(rules, rule = 1, threads = getOption("causalmine.threads", 2L))
 \code{used}, how rows were matched on it (\code{matching}), and the \code{reason}. The paired method controls
 items, so it has a row for each relevant \code{value}.
 
-\code{car_matches()} gives the matched rows of the data, after these columns:\tabular{ll}{
+\code{car_matches()} gives the matched rows, with the columns that the search used after these:\tabular{ll}{
    Column \tab Holds \cr
    \code{.row} \tab The row's number in the data \cr
    \code{.pair} \tab For the paired method, the number of the pair \cr
@@ -31,7 +31,7 @@ items, so it has a row for each relevant \code{value}.
 }
 }
 \description{
-Rebuilds the cohort in which one rule was tested.
+Rebuilds the cohort in which one rule was tested, from the models that the result keeps.
 }
 \examples{
 rules <- car(Survived ~ ., Titanic)

@@ -35,7 +35,8 @@ ccu_rules(
 an outcome are left out.}
 
 \item{data}{A data frame, matrix, table or arules transactions, read as in \link{causalmine-data}, or
-a dbplyr table (\link{causalmine-databases}). A copy of the outcome is left out, with a warning.}
+a dbplyr table (\link{causalmine-databases}). A copy of the outcome, or a column that is recorded
+for only one class, is left out with a warning.}
 
 \item{min_support}{A number from 0 to below 1. A rule must cover more than this share of the rows
 in its class.}
@@ -43,7 +44,8 @@ in its class.}
 \item{alpha}{A number between 0 and 1, the level of each test.}
 
 \item{weights}{Frequency weights, given as in \code{\link[=lm]{lm()}}: a column of \code{data} or a vector of whole
-numbers. A dot in the formula leaves that column out.}
+numbers. A dot in the formula leaves that column out, but not one that only picks rows, as
+\code{age} does in \code{n * (age >= 18)}.}
 
 \item{threads}{A whole number, the most threads to use. It does not change the result.}
 

@@ -37,10 +37,10 @@ interval. A line that crosses 1 is Simpson's paradox. With \code{rule}, the stan
 between exposed and unexposed rows in every other variable, before and after matching.
 }
 \details{
-The balance of a variable is that of its least balanced value or bin. After matching, strata
-count as they do in the odds ratio. A variable that is no control need not balance. Nor need one
-that is matched through the risk score: the score, which is then shown too, balances their joint
-effect on the outcome.
+The balance of an ordered variable is that of its normal scores, and of any other that of its
+least balanced value. After matching, strata count as they do in the odds ratio. The prognostic
+and the propensity score are shown too, where the cohort was matched on them. A variable that is
+no control need not balance.
 }
 \examples{
 rules <- car(Survived ~ ., Titanic)

@@ -388,15 +388,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // rule_cohort_cpp
-Rcpp::List rule_cohort_cpp(const Rcpp::List& coded, const Rcpp::List& settings, const Rcpp::List& rule, const Rcpp::List& runtime);
-RcppExport SEXP _causalmine_rule_cohort_cpp(SEXP codedSEXP, SEXP settingsSEXP, SEXP ruleSEXP, SEXP runtimeSEXP) {
+Rcpp::List rule_cohort_cpp(const Rcpp::List& coded, const Rcpp::List& settings, const Rcpp::List& models, const Rcpp::List& rule, const Rcpp::List& runtime);
+RcppExport SEXP _causalmine_rule_cohort_cpp(SEXP codedSEXP, SEXP settingsSEXP, SEXP modelsSEXP, SEXP ruleSEXP, SEXP runtimeSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type coded(codedSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type models(modelsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type rule(ruleSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runtime(runtimeSEXP);
-    rcpp_result_gen = Rcpp::wrap(rule_cohort_cpp(coded, settings, rule, runtime));
+    rcpp_result_gen = Rcpp::wrap(rule_cohort_cpp(coded, settings, models, rule, runtime));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -465,7 +466,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_causalmine_dag_class_cpp", (DL_FUNC) &_causalmine_dag_class_cpp, 3},
     {"_causalmine_fit_regression_cpp", (DL_FUNC) &_causalmine_fit_regression_cpp, 3},
     {"_causalmine_search_rules_cpp", (DL_FUNC) &_causalmine_search_rules_cpp, 4},
-    {"_causalmine_rule_cohort_cpp", (DL_FUNC) &_causalmine_rule_cohort_cpp, 4},
+    {"_causalmine_rule_cohort_cpp", (DL_FUNC) &_causalmine_rule_cohort_cpp, 5},
     {"_causalmine_triple_causes_cpp", (DL_FUNC) &_causalmine_triple_causes_cpp, 3},
     {"_causalmine_keyed_shuffle_cpp", (DL_FUNC) &_causalmine_keyed_shuffle_cpp, 2},
     {"_causalmine_widest_simd_cpp", (DL_FUNC) &_causalmine_widest_simd_cpp, 0},

@@ -27,10 +27,6 @@ data::ColumnType read_type(const Rcpp::List& variable) {
   return type;
 }
 
-std::vector<int> shifted(const std::vector<int>& values, int by) {
-  return map_fields(values, [=](int value) { return value + by; });
-}
-
 }  // namespace
 
 data::CodedColumns read_coded_columns(const Rcpp::List& variables) {

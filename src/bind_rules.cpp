@@ -1,13 +1,15 @@
 // The searches for rules, and the cohort of one rule. Variables, values and classes count from 1
 // in R and from 0 in the core.
+#include <string>
 #include <vector>
 
+#include "bind_data.h"
 #include "core/random/stream.h"
+#include "core/rules/leaks.h"
 #include "core/rules/paired.h"
 #include "core/rules/report.h"
 #include "core/rules/stratified.h"
 #include "core/rules/triples.h"
-#include "host.h"
 
 namespace causalmine {
 namespace {
@@ -19,22 +21,19 @@ using Rcpp::Named;
 // `coded` comes from code_study().
 Input read_input(const List& coded) {
   Input input;
-  input.rows = Rf_xlength(coded["outcome"]);
+  input.columns = read_coded_columns(coded["variables"]);
+  input.columns.rows = Rf_xlength(coded["outcome"]);
   input.outcome = RAW(coded["outcome"]);
   input.classes = Rf_length(coded["classes"]);
   if (!Rf_isNull(coded["weights"])) input.weights = REAL_RO(coded["weights"]);
-  const List variables = coded["variables"];
   const Rcpp::LogicalVector exposure = coded["exposure"];
-  const Rcpp::IntegerVector control = coded["control"];
+  const auto control = as<std::vector<std::string>>(coded["control"]);
   const Rcpp::IntegerVector tier = coded["tier"];
-  for (R_xlen_t v = 0; v < variables.size(); ++v) {
-    const List variable = variables[v];
-    auto item_of_level = as<std::vector<int>>(variable["item_of_level"]);
-    input.columns.push_back({RAW(variable["codes"]), needs_wide_codes(item_of_level.size())});
-    item_of_level.insert(item_of_level.begin(), -1);
-    input.variables.push_back({item_of_level, item_of_level.back() + 1,
-                               as<bool>(variable["numeric"]), exposure[v] != 0,
-                               static_cast<ControlUse>(control[v]), tier[v]});
+  for (R_xlen_t v = 0; v < exposure.size(); ++v) {
+    const ControlUse use = control[v] == "never"       ? ControlUse::never
+                           : control[v] == "if_needed" ? ControlUse::if_needed
+                                                       : ControlUse::always;
+    input.variables.push_back({exposure[v] != 0, use, tier[v]});
   }
   return input;
 }
@@ -82,18 +81,93 @@ List wrap_findings(const std::vector<Finding>& findings) {
       Named("conf_high") = of(&Estimate::high), Named("p_value") = of(&Estimate::p_value),
       Named("p_adjusted") = map_fields(findings, [](auto& x) { return x.p_adjusted; }),
       Named("cohort_size") = of(&Estimate::rows), Named("exposed_kept") = of(&Estimate::exposed),
+      Named("p_trend") = map_fields(findings, [](auto& x) { return x.p_trend; }),
       Named("run") = map_fields(findings, [](auto& x) { return x.run; }),
       Named("blockers") = map_fields(findings, [](auto& x) { return x.blockers.first; }),
       Named("blocker_count") = map_fields(findings, [](auto& x) { return x.blockers.count; }));
 }
 
 List wrap_report(const Report& report) {
-  return List::create(Named("length") = report.length, Named("items") = wrap_items(report.items),
-                      Named("outcome") = map_fields(report.outcome, [](int c) { return c + 1; }),
-                      Named("reason") = report.reason, Named("finding") = report.finding,
-                      Named("crude") = wrap_crude(report.crude),
-                      Named("findings") = wrap_findings(report.findings),
-                      Named("reason_counts") = report.reason_counts);
+  return List::create(
+      Named("length") = report.length, Named("items") = wrap_items(report.items),
+      Named("outcome") = map_fields(report.outcome, [](int c) { return c + 1; }),
+      Named("reason") = report.reason, Named("finding") = report.finding,
+      Named("crude") = wrap_crude(report.crude), Named("findings") = wrap_findings(report.findings),
+      Named("reason_counts") = report.reason_counts,
+      Named("reason_names") = std::vector<std::string>(kReasonNames.begin(), kReasonNames.end()));
+}
+
+List wrap_leaks(const Leaks& leaks) {
+  return List::create(Named("copies") = shifted(leaks.copies, 1),
+                      Named("follow_ups") = shifted(leaks.follow_ups, 1),
+                      Named("followed_class") = shifted(leaks.followed_class, 1),
+                      Named("determinants") = shifted(leaks.determinants, 1));
+}
+
+template <class Items, class Wrap>
+List wrap_each(const Items& items, const Wrap& wrap) {
+  List wrapped(items.size());
+  for (R_xlen_t i = 0; i < wrapped.size(); ++i) wrapped[i] = wrap(items[i]);
+  return wrapped;
+}
+
+List wrap_model(const OutcomeModel& model) {
+  return List::create(
+      Named("outcome") = model.outcome + 1, Named("tier") = model.tier,
+      Named("terms") = wrap_each(model.terms, [](auto& term) { return wrap_term_key(term->key); }),
+      Named("coefficients") = model.coefficients, Named("absorbed") = shifted(model.absorbed, 1),
+      Named("rows") = model.rows, Named("mean_variance") = model.mean_variance);
+}
+
+// Its terms are made once there is a table.
+struct SavedModel {
+  OutcomeModel model;
+  std::vector<model::TermKey> keys;
+};
+
+SavedModel read_model(const List& saved) {
+  SavedModel read{{as<int>(saved["outcome"]) - 1,
+                   as<int>(saved["tier"]),
+                   {},
+                   as<std::vector<std::vector<double>>>(saved["coefficients"]),
+                   shifted(as<std::vector<int>>(saved["absorbed"]), -1),
+                   as<double>(saved["rows"]),
+                   as<double>(saved["mean_variance"])},
+                  {}};
+  for (SEXP key : as<List>(saved["terms"])) read.keys.push_back(read_term_key(key));
+  return read;
+}
+
+// Of each single variable that had a cohort.
+List wrap_sets(const std::vector<VariableSet>& all) {
+  std::vector<const VariableSet*> sets;
+  for (const VariableSet& set : all) {
+    if (set.variables.size() == 1 && (!set.screened_out || !set.doubles.empty()))
+      sets.push_back(&set);
+  }
+  const auto largest_cohort = [](const VariableSet* set) {
+    double rows = set->screened_out ? kNotAvailable : 0;
+    for (const PatternTest& test : set->tests) rows = std::max(rows, test.estimate.rows);
+    return rows;
+  };
+  return List::create(
+      Named("variable") = map_fields(sets, [](auto* x) { return x->variables[0] + 1; }),
+      Named("p_adjusted") = map_fields(sets, [](auto* x) { return x->p_adjusted; }),
+      Named("p_trend") = map_fields(sets, [](auto* x) { return x->p_trend; }),
+      Named("cohort_size") = map_fields(sets, largest_cohort),
+      Named("controls") = map_fields(sets, [](auto* x) { return shifted(x->controls, 1); }),
+      Named("required") = map_fields(sets, [](auto* x) { return shifted(x->required, 1); }),
+      Named("doubles") = map_fields(sets, [](auto* x) { return shifted(x->doubles, 1); }));
+}
+
+// For each variable, the share of its observed rows whose value is frequent.
+std::vector<double> examined_shares(const Items& items) {
+  std::vector<double> shares(items.table().size());
+  for (int item = 0; item < items.size(); ++item) {
+    shares[items[item].variable] +=
+        items.total(item) / items.table().columns[items[item].variable].observed();
+  }
+  return shares;
 }
 
 }  // namespace
@@ -105,24 +179,37 @@ Rcpp::List search_rules_cpp(const Rcpp::List& coded, const Rcpp::List& settings,
   using namespace causalmine;
   const Input input = read_input(coded);
   Settings chosen(settings);
-  chosen.search.list_blockers = every_candidate;
+  chosen.search.every_candidate = every_candidate;
   Report report;
   Leaks leaks;
+  StratifiedSearch stratified;
+  std::vector<data::Tie> ties;
+  std::vector<double> examined;
   run_job(runtime, [&](const Context& context) {
     Table table(input, context);
-    leaks = set_aside_copies(table);
+    leaks = set_aside_leaks(table);
     const Items items(table, chosen.min_support, context);
-    const auto search = chosen.paired ? search_paired : search_stratified;
-    report = report_search(items, search(items, chosen.search, context),
-                           {every_candidate, chosen.paired}, context);
+    examined = examined_shares(items);
+    if (chosen.paired) {
+      report = report_search(items, search_paired(items, chosen.search, context),
+                             {every_candidate, true}, context);
+      return;
+    }
+    const Study study(items, context);
+    stratified = search_stratified(study, chosen.search, context);
+    report = report_search(items, stratified, {every_candidate, false}, context);
+    ties = study.ties;
   });
-  return List::create(Named("report") = wrap_report(report), Named("copies") = leaks.copies,
-                      Named("determinants") = leaks.determinants);
+  return List::create(Named("report") = wrap_report(report), Named("leaks") = wrap_leaks(leaks),
+                      Named("ties") = wrap_ties(ties),
+                      Named("models") = wrap_each(stratified.models, wrap_model),
+                      Named("tested") = wrap_sets(stratified.sets), Named("examined") = examined);
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List rule_cohort_cpp(const Rcpp::List& coded, const Rcpp::List& settings,
-                           const Rcpp::List& rule, const Rcpp::List& runtime) {
+                           const Rcpp::List& models, const Rcpp::List& rule,
+                           const Rcpp::List& runtime) {
   using namespace causalmine;
   const Input input = read_input(coded);
   const Settings chosen(settings);
@@ -132,18 +219,32 @@ Rcpp::List rule_cohort_cpp(const Rcpp::List& coded, const Rcpp::List& settings,
   Report report;
   // For each input row: its stratum, or 0; and 1 if exposed, 0 if unexposed, -1 if neither.
   std::vector<int> stratum, arm;
-  std::vector<double> risk_score;
+  std::vector<float> prognostic_score, propensity_score;
+  std::vector<SavedModel> saved;
+  for (SEXP model : models) saved.push_back(read_model(model));
   run_job(runtime, [&](const Context& context) {
     std::vector<std::uint32_t> row_of_input;
     Table table(input, context, &row_of_input);
-    set_aside_copies(table);
+    set_aside_leaks(table);
     const Items items(table, chosen.min_support, context);
-    cohort = (chosen.paired ? paired_cohort : stratified_cohort)(items, chosen.search, question,
-                                                                 context);
+    if (chosen.paired) {
+      cohort = paired_cohort(items, chosen.search, question, context);
+    } else {
+      const Study study(items, context);
+      std::vector<OutcomeModel> fitted;
+      for (const auto& [model, keys] : saved) {
+        fitted.push_back(model);
+        for (const model::TermKey& key : keys) fitted.back().terms.push_back(study.terms[key]);
+      }
+      cohort = stratified_cohort(study, fitted, chosen.search, question, context);
+    }
     report = report_cohort(table, question, cohort);
-    if (!chosen.paired)
-      risk_score =
-          map_fields(row_of_input, [&](auto row) { return double{cohort.risk_score[row]}; });
+    if (!cohort.propensity_score.empty()) {
+      prognostic_score =
+          map_fields(row_of_input, [&](auto row) { return cohort.prognostic_score[row]; });
+      propensity_score =
+          map_fields(row_of_input, [&](auto row) { return cohort.propensity_score[row]; });
+    }
     stratum = map_fields(row_of_input,
                          [&](auto row) { return static_cast<int>(cohort.stratum_of_row[row]); });
     arm = map_fields(row_of_input, [&](auto row) {
@@ -153,9 +254,12 @@ Rcpp::List rule_cohort_cpp(const Rcpp::List& coded, const Rcpp::List& settings,
   const std::vector<Control>& controls = cohort.controls;
   return List::create(
       Named("report") = wrap_report(report), Named("stratum") = stratum, Named("arm") = arm,
-      Named("risk_score") = risk_score,
+      Named("scores") = List::create(Named("prognostic") = prognostic_score,
+                                     Named("propensity") = propensity_score),
       Named("controls") = wrap_items(map_fields(controls, [](auto& x) { return x.item; })),
-      Named("role") = map_fields(controls, [](auto& x) { return static_cast<int>(x.role) + 1; }),
+      Named("role") = map_fields(
+          controls,
+          [](auto& x) { return std::string(kRoleNames[static_cast<std::size_t>(x.role)]); }),
       Named("must_be_observed") = map_fields(controls, [](auto& x) { return x.must_be_observed; }),
       Named("pairs") =
           List::create(map_fields(cohort.pairs, [](auto& x) { return x.both; }),
@@ -177,7 +281,7 @@ Rcpp::List triple_causes_cpp(const Rcpp::List& coded, const Rcpp::List& settings
   Leaks leaks;
   run_job(runtime, [&](const Context& context) {
     Table table(input, context);
-    leaks = set_aside_copies(table);
+    leaks = set_aside_leaks(table);
     causes = find_triple_causes(Items(table, min_support, context), rule, alpha, context);
   });
   return List::create(
@@ -187,7 +291,7 @@ Rcpp::List triple_causes_cpp(const Rcpp::List& coded, const Rcpp::List& settings
       Named("witnesses") = map_fields(causes, [](auto& x) { return x.witnesses; }),
       Named("p_value") = map_fields(causes, [](auto& x) { return x.p_value; }),
       Named("crude") = wrap_crude(map_fields(causes, [](auto& x) { return x.crude; })),
-      Named("copies") = leaks.copies, Named("determinants") = leaks.determinants);
+      Named("leaks") = wrap_leaks(leaks));
 }
 
 // A shuffle that leaves R's generator alone.

@@ -35,6 +35,11 @@ auto map_fields(const Items& items, const Field& field) {
   return values;
 }
 
+// Between R's numbering and the core's.
+inline std::vector<int> shifted(const std::vector<int>& numbers, int by) {
+  return map_fields(numbers, [=](int number) { return number + by; });
+}
+
 // Raises the error that abort() in R/conditions.R does.
 void abort_in_r(const std::string& kind, const std::string& message);
 

@@ -52,12 +52,24 @@ test_that("results that each format version saved still open whole", {
     expect_equal(separated_by(graph, "Catholic", saved$separations$y), saved$separations)
     expect_equal(copula_ci_test(1L, 4L, 3L, saved$fit), saved$p_value, tolerance = 1e-4)
     for (rules in saved$rules) {
-      again <- subset(car_candidates(rules), verdict == "causal")
-      expect_equal(c(again[names(rules)]), c(rules))
+      again <- subset(suppressMessages(car_candidates(rules)), verdict == "raises the odds")
+      # The procedure that adjusts them is today's.
+      unadjusted <- setdiff(names(rules), "p_adjusted")
+      expect_equal(c(again[unadjusted]), c(rules[unadjusted]))
       expect_identical(sum(car_matches(rules)$.weight), rules$cohort_size[1L])
     }
     for (result in c(saved$rules, list(saved$fit, graph))) expect_gt(length(exercise(result)), 5L)
   }
+})
+
+test_that("rules of format 1 print their saved numbers, and say once that cohorts are new", {
+  rm(list = ls(announced_migrations), envir = announced_migrations)
+  rules <- readRDS(test_path("fixtures", "format-1.rds"))$rules[[1L]]
+  expect_no_message <- function(call) expect_message(call, NA)
+  expect_no_message(expect_output(print(rules), "Class=Crew .* 0.024"))
+  expect_match(summary(rules)$method, "causalmine 0.1.0")
+  expect_message(car_controls(rules), class = "causalmine_migrated")
+  expect_no_message(car_matches(rules))
 })
 
 test_that("results and their labels are the same in a C locale", {

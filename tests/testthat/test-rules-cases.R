@@ -53,7 +53,8 @@ test_that("a cohort emptied by its controls is untestable, and names them", {
   for (values in list(letters[1:6], 1:6)) {
     controls <- as.data.frame(replicate(6, sample(values, 30, TRUE)))
     data <- cbind(controls, x, y = xor(x, 1:30 <= 4))
-    for (method in c("stratified", "paired")) {
+    # Six numbers are six terms, which scores can stand in for.
+    for (method in c(if (is.character(values)) "stratified", "paired")) {
       rules <- car(y ~ ., data, method, controls = names(controls), bins = 6)
       expect_equal(nrow(rules), 0L)
       candidate <- subset(car_candidates(rules), lhs == "x=TRUE" & rhs == "y=TRUE")

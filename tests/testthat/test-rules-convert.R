@@ -7,8 +7,8 @@ test_that("tidy() and glance() give plain tables", {
   expect_equal(nrow(generics::tidy(rules[0L, ])), 0L)
   glanced <- generics::glance(rules)
   expect_equal(
-    unlist(glanced[c("nobs", "variables", "causal")]),
-    c(nobs = 2201, variables = 3, causal = nrow(rules))
+    unlist(glanced[c("nobs", "variables", "raises.the.odds")]),
+    c(nobs = 2201, variables = 3, raises.the.odds = nrow(rules))
   )
 })
 

@@ -20,7 +20,7 @@ test_that("one run walks the lattice, and chooses controls and pairs, as the pla
       expect_setequal(listed, strsplit(same$controls[row], ", ")[[1L]])
     }
     # The pairs are random, so a rule near the bar may go either way, and prune what extends it.
-    differs <- (both$verdict == "causal") != same$causal
+    differs <- (both$verdict == "raises the odds") != same$causal
     expect_true(all(abs(log(same$low[differs])) < 0.7))
     borderline <- borderline + sum(differs)
     extends_one <- function(lhs) {

@@ -20,14 +20,15 @@ test_that("infinite odds ratios and very long names are drawn", {
   expect_equal(nrow(plot(rules, rule = 1)), 0L)
 })
 
-test_that("the risk score is balanced where it stands in for the controls", {
+test_that("both scores are balanced, and so are the controls that they stand in for", {
   withr::local_pdf(NULL)
   set.seed(1)
   data <- data.frame(z = matrix(rnorm(12000), 2000))
   data[c("x", "y")] <- replicate(2, coin(2000, plogis(rowSums(data) / 2)), simplify = FALSE)
-  balance <- plot(car_test(car(y ~ ., data), c(x = TRUE)), rule = 1)[1L, ]
-  expect_equal(balance$variable, "(risk score)")
-  expect_true(balance$before > 0.8 && balance$after < 0.05)
+  balance <- plot(car_test(car(y ~ ., data), c(x = TRUE)), rule = 1)
+  expect_setequal(balance$variable[1:2], c("(prognostic score)", "(propensity score)"))
+  expect_true(all(balance$before[1:2] > 0.8 & balance$after[1:2] < 0.05))
+  expect_true(all(balance$before > 0.3 & balance$after < 0.1))
 })
 
 test_that("balance is the standardised difference, and exact matching removes it", {

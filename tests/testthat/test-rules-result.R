@@ -9,10 +9,11 @@ test_that("no rules is an empty frame with the same columns", {
 
 test_that("the candidates hold the rules, and give every other one a verdict", {
   candidates <- car_candidates(titanic)
-  expect_equal(
-    plain_rules(candidates[candidates$verdict == "causal", names(titanic)]), plain_rules(titanic)
+  rules <- candidates[candidates$verdict == "raises the odds", names(titanic)]
+  expect_equal(plain_rules(rules), plain_rules(titanic))
+  expect_setequal(
+    candidates$verdict, c("raises the odds", "lowers the odds", "no evidence", "redundant")
   )
-  expect_setequal(candidates$verdict, c("causal", "not causal", "redundant"))
   expect_equal(nrow(candidates), sum(attr(titanic, "search")$about$verdicts))
   expect_true(all(titanic$p_value <= titanic$p_adjusted & titanic$p_adjusted <= 0.05))
 })

@@ -50,14 +50,18 @@ test_that("supports and crude odds ratios equal plain counting, with any weights
   }
 })
 
-test_that("the risk score is glm()'s, with a factor of more levels than one sweep takes", {
+test_that("the scores are those of glm() and lm(), with a factor of many levels", {
   set.seed(1)
-  data <- data.frame(site = factor(sample(70, 20000, TRUE)), a = coin(20000), x = coin(20000))
-  data$y <- coin(20000, plogis(runif(70, -1, 1)[data$site] + data$a + 0.5 * data$x))
-  model <- glm(y ~ ., binomial, data)
-  expected <- predict(model, transform(data, x = FALSE))
-  score <- cohort_of_row(car_test(car(y ~ ., data), c(x = TRUE)), 1L, 2L)$risk_score
-  expect_lt(sd(score - expected), 0.02)
+  data <- data.frame(site = factor(sample(70, 8000, TRUE)), a = coin(8000))
+  data$b <- sample(letters[1:5], 8000, TRUE)
+  data$x <- coin(8000, plogis(runif(70, -1, 1)[data$site] + data$a))
+  data$y <- coin(8000, plogis(runif(70, -2, 2)[data$site] + data$a + (data$b == "a") + data$x / 2))
+  scores <- cohort_of_row(car_test(car(y ~ ., data), c(x = TRUE)), 1L, 2L)$scores
+  prognosis <- predict(glm(y ~ ., binomial, data), transform(data, x = FALSE))
+  # Each effect is shrunk a little, by James and Stein's factor.
+  expect_gt(cor(scores$prognostic, prognosis), 0.999)
+  expect_equal(sd(scores$prognostic), sd(prognosis), tolerance = 0.08)
+  expect_lt(sd(scores$propensity - fitted(lm(x ~ site + a + b, data))), 0.005)
 })
 
 test_that("sparse strata get the exact conditional test", {
@@ -67,6 +71,8 @@ test_that("sparse strata get the exact conditional test", {
   rule <- car_test(car(y ~ x, data, controls = "site"), c(x = TRUE))
   exact <- test_matches(car_matches(rule), exact = TRUE, alternative = "greater")
   expect_equal(rule$p_value, 2 * exact$p.value)
+  interval <- test_matches(car_matches(rule), exact = TRUE)$conf.int
+  expect_equal(c(rule$conf_low, rule$conf_high), c(interval), tolerance = 1e-3)
 })
 
 test_that("causes are found and few rules are false", {
@@ -87,7 +93,7 @@ test_that("causes are found and few rules are false", {
 test_that("noise seldom gives a rule", {
   set.seed(1)
   data <- simulate_rules(1000, 15, 0, levels = 2:3)$data
-  expect_lt(mean(replicate(200, nrow(car(sample(y) ~ ., data)) > 0L)), 0.09)
+  expect_level(replicate(200, nrow(car(sample(y) ~ ., data)) > 0L))
 })
 
 test_that("two causes that nearly cancel in every crude table are found", {
@@ -139,26 +145,27 @@ test_that("a proxy of an interacting variable is not blamed", {
   data$y <- coin(8000, ifelse(xor(data$a, data$b), 0.6, 0.3))
   rules <- car(y ~ ., data)
   expect_equal(rule_variables(rules), c("a", "b"))
-  expect_true("explained by other combinations" %in% car_candidates(rules)$reason)
+  of_proxy <- subset(car_candidates(rules), startsWith(lhs, "b=TRUE & proxy"))
+  expect_setequal(of_proxy$verdict, "no evidence")
 })
 
 test_that("two columns that say the same thing do not hide each other", {
   set.seed(1)
   grade <- sample(8, 5000, TRUE)
   data <- data.frame(grade, school = sample(letters[1:8])[grade], y = coin(5000, grade / 10))
-  rules <- car(y ~ ., data)
+  expect_message(rules <- car(y ~ ., data), "`school` says the same as `grade`")
   expect_equal(rule_variables(rules), c("grade", "school"))
-  expect_true("says the same as a variable of the rule" %in% car_controls(rules)$reason)
+  expect_match(car_controls(rules)$reason, "measures the same", all = FALSE)
 
   celsius <- rnorm(5000, 37)
   data <- data.frame(
     celsius, fahrenheit = round(1.8 * celsius + 32, 1), y = coin(5000, plogis(celsius - 37))
   )
-  expect_gt(nrow(car(y ~ ., data)), 1L)
+  expect_gt(nrow(suppressMessages(car(y ~ ., data))), 1L)
 })
 
 test_that("education is a cause in the raw Adult data", {
-  rules <- car(income ~ ., read_public_data("adult"))
+  rules <- suppressMessages(car(income ~ ., read_public_data("adult")))
   expect_true(
     all(c("education", "education-num", "age", "capital-gain") %in% rule_variables(rules))
   )

@@ -115,7 +115,7 @@ test_that("degenerate predictors give no rules and no error", {
     for (method in c("stratified", "paired")) {
       rules <- suppressMessages(car(y ~ ., data, method))
       expect_equal(nrow(rules), 0L)
-      expect_false("causal" %in% car_candidates(rules)$verdict)
+      expect_false("raises the odds" %in% car_candidates(rules)$verdict)
     }
   }
 })
@@ -129,7 +129,7 @@ test_that("a copy of the outcome is named and set aside", {
   expect_equal(plain_rules(rules), plain_rules(expected))
   data$label <- ifelse(data$y, ifelse(data$idle, "flu", "cold"), "well")
   expect_warning(
-    car(y ~ ., data), "without exception from `label`", class = "causalmine_outcome_copy"
+    car(y ~ ., data), "nearly all rows from `label`", class = "causalmine_outcome_copy"
   )
 })
 

@@ -11,7 +11,7 @@ test_that("the summary says what was done to the data and what was asked for", {
   expect_match(
     words$method, "90% intervals.*always controlled for education.*never controlled for induced"
   )
-  expect_match(words$result, paste(nrow(rules), "causal"))
+  expect_match(words$result, paste("raises the odds,", nrow(rules)))
   expect_output(print(words), "Assumptions")
 })
 

@@ -2,17 +2,17 @@
 
 #include <cmath>
 
+#include "core/data/look_up.h"
+
 namespace causalmine::data {
 namespace {
-
-constexpr std::size_t kBlockRows = 8192;
 
 // The table of two bundles stays in the first cache, and has far fewer cells than rows.
 std::size_t most_cells(std::size_t rows) {
   return std::min<std::size_t>(64, static_cast<std::size_t>(std::sqrt(rows / 4.0)));
 }
 
-std::size_t count_blocks(std::size_t rows) { return (rows + kBlockRows - 1) / kBlockRows; }
+std::size_t count_blocks(std::size_t rows) { return (rows + kLookUpRows - 1) / kLookUpRows; }
 
 }  // namespace
 
@@ -31,50 +31,58 @@ Bundles::Bundles(const Dataset& data, const std::vector<Source>& sources, const 
   sized_for(rows_ * grids_, context).parallel_for(bundles_.size(), [&](std::size_t index, int) {
     Bundle& bundle = bundles_[index];
     bundle.codes = CodeVector(rows_, bundle.cells - 1);
-    std::size_t stride = 1;
+    CellFinder finder;
     for (Member& member : bundle.members) {
-      context.checkpoint();
-      member.cell_of_code.resize(bundle.cells);
-      for (std::size_t code = 0; code < bundle.cells; ++code) {
-        member.cell_of_code[code] = code / stride % member.cells;
+      member.cell_of_code.reserve(bundle.cells);
+      while (member.cell_of_code.size() < bundle.cells) {
+        for (std::size_t cell = 0; cell < member.cells; ++cell)
+          member.cell_of_code.insert(member.cell_of_code.end(), finder.cells(), cell);
       }
+      finder.add_grid(*sources[member.grid].grid);
+    }
+    for (std::size_t done = 0; done < rows_; done += kLookUpRows) {
+      context.checkpoint();
+      const RowBlock block{chosen.listed, chosen.begin + done, std::min(kLookUpRows, rows_ - done)};
       bundle.codes.write(
-          [&](auto* codes) { add_cells(data, *sources[member.grid].grid, chosen, stride, codes); });
-      stride *= member.cells;
+          [&](auto* codes) { finder.find(data, block, codes + done, context.simd()); });
     }
   });
 }
 
 void Bundles::add_effects(const std::vector<std::vector<double>>& effects, float* out,
                           const Context& context) const {
-  std::vector<std::vector<float>> of_code;
+  std::vector<LookUp> of_code;
   of_code.reserve(bundles_.size());
   for (const Bundle& bundle : bundles_) {
-    std::vector<float>& table = of_code.emplace_back(bundle.cells);
-    for (const Member& member : bundle.members) {
-      for (std::size_t code = 0; code < bundle.cells; ++code) {
-        table[code] += static_cast<float>(effects[member.grid][member.cell_of_code[code]]);
-      }
-    }
+    of_code.emplace_back(bundle.cells, [&](std::size_t code) {
+      double sum = 0;
+      for (const Member& member : bundle.members)
+        sum += effects[member.grid][member.cell_of_code[code]];
+      return sum;
+    });
   }
-  sized_for(rows_ * bundles_.size(), context)
+  sized_for(rows_ * bundles_.size() / 8, context)
       .parallel_for(count_blocks(rows_), [&](std::size_t task, int) {
-        const std::size_t begin = task * kBlockRows;
-        const RowBlock block{nullptr, begin, std::min(kBlockRows, rows_ - begin)};
-        float* to = out + begin;
+        const std::size_t begin = task * kLookUpRows;
+        const RowBlock block{nullptr, begin, std::min(kLookUpRows, rows_ - begin)};
         for (std::size_t index = 0; index < bundles_.size(); ++index) {
-          const float* effect = of_code[index].data();
-          const Codes codes = bundles_[index].codes.view();
-          if (bundles_[index].scale == nullptr) {
-            for_each_level(codes, block, [=](std::size_t i, int code) { to[i] += effect[code]; });
-          } else {
-            for_each_level(codes, block,
-                           [=, scale = bundles_[index].scale + begin](std::size_t i, int code) {
-                             to[i] += effect[code] * scale[i];
-                           });
-          }
+          const float* scale = bundles_[index].scale;
+          of_code[index].add(bundles_[index].codes.view(), block,
+                             scale != nullptr ? scale + begin : nullptr, out + begin,
+                             context.simd());
         }
       });
+}
+
+std::vector<Span> Bundles::batches(std::size_t count) const {
+  std::vector<Span> spans;
+  for (std::size_t index = 0; index < count; ++index) {
+    const bool joins = index > 0 && spans.back().size() < kAtOnce && bundles_[index].is_plain() &&
+                       bundles_[index - 1].is_plain();
+    if (!joins) spans.push_back({index, index});
+    ++spans.back().end;
+  }
+  return spans;
 }
 
 }  // namespace causalmine::data

@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "core/data/grid.h"
+#include "core/linalg/cross_product.h"
 #include "core/runtime/context.h"
+#include "core/runtime/pack.h"
 
 namespace causalmine::data {
 
@@ -44,6 +46,9 @@ class Bundles {
                       const Context& context) const;
 
  private:
+  // Sums into this many tables share a pass, so that rows of one cell do not wait for each other.
+  static constexpr std::size_t kAtOnce = 4;
+
   struct Member {
     std::size_t grid = 0, cells = 0;
     std::vector<std::uint16_t> cell_of_code;
@@ -54,92 +59,95 @@ class Bundles {
     std::size_t cells = 1;
     CodeVector codes;
     const float* scale = nullptr;
+
+    bool is_plain() const { return scale == nullptr && !codes.view().wide; }
   };
   template <class Cell>
   struct Scratch {
-    std::vector<Cell> joint, half, table;
+    std::vector<Cell> joint[kAtOnce], half, table;
   };
 
-  template <class Cell, class Value>
-  std::vector<Cell> sum_bundle(const Bundle& bundle, const Value& value) const;
-  template <class Cell, class Value>
-  void tabulate(const Bundle& a, const Bundle& b, const Value& value,
-                std::vector<Cell>& joint) const;
+  // The first `count` bundles, in runs that one pass can serve.
+  std::vector<Span> batches(std::size_t count) const;
+  // For each bundle of a batch, the table of line(row), which is below `lines`, by its code.
+  template <class Cell, class Value, class Line>
+  void scatter(Span batch, const Value& value, const Line& line, std::size_t lines,
+               std::vector<Cell>* tables) const;
   template <class Cell, class Visit>
-  static void split(const Bundle& a, const Bundle& b, Scratch<Cell>& scratch, const Visit& visit);
+  static void split(const Bundle& a, const Bundle& b, const Cell* joint, Scratch<Cell>& scratch,
+                    const Visit& visit);
 
   std::size_t rows_ = 0, grids_ = 0;
   std::vector<Bundle> bundles_;
 };
 
-template <class Cell, class Value>
-std::vector<Cell> Bundles::sum_bundle(const Bundle& bundle, const Value& value) const {
-  // Several copies, so that rows of one cell do not wait for each other.
-  constexpr std::size_t kCopies = 4;
-  std::vector<Cell> copies(bundle.cells * kCopies);
-  bundle.codes.view().visit(
-      [value, sum = copies.data(), rows = rows_, scale = bundle.scale](const auto* codes) {
-        if (scale != nullptr) {
-          for (std::size_t row = 0; row < rows; ++row) {
-            sum[codes[row] * kCopies + row % kCopies] += value(row) * Cell(scale[row]);
-          }
-          return;
-        }
-#pragma GCC unroll 4
-        for (std::size_t row = 0; row < rows; ++row) {
-          sum[codes[row] * kCopies + row % kCopies] += value(row);
-        }
-      });
-  std::vector<Cell> sums(bundle.cells);
-  for (std::size_t at = 0; at < copies.size(); ++at) sums[at / kCopies] += copies[at];
-  return sums;
+template <class Cell, class Value, class Line>
+void Bundles::scatter(Span batch, const Value& value, const Line& line, std::size_t lines,
+                      std::vector<Cell>* tables) const {
+  const Bundle* own = &bundles_[batch.begin];
+  for (std::size_t k = 0; k < batch.size(); ++k) tables[k].assign(lines * own[k].cells, Cell());
+  const auto at_once = [&, value, line, rows = rows_](auto count, std::size_t first) {
+    const std::uint8_t* codes[count];
+    Cell* cells[count];
+    std::size_t widths[count];
+    unrolled<count>([&](auto k) CAUSALMINE_INLINE {
+      codes[k] = static_cast<const std::uint8_t*>(own[first + k].codes.view().data);
+      cells[k] = tables[first + k].data();
+      widths[k] = own[first + k].cells;
+    });
+    const Value local_value = value;
+    const Line local_line = line;
+    for (std::size_t row = 0, end = rows; row < end; ++row) {
+      const Cell added = local_value(row);
+      const std::size_t at = local_line(row);
+      unrolled<count>([&](auto k)
+                          CAUSALMINE_INLINE { cells[k][at * widths[k] + codes[k][row]] += added; });
+    }
+  };
+  if (batch.size() == kAtOnce) return at_once(std::integral_constant<std::size_t, kAtOnce>{}, 0);
+  if (batch.size() >= 2) at_once(std::integral_constant<std::size_t, 2>{}, 0);
+  if (batch.size() == 2) return;
+  const Bundle& last = own[batch.size() - 1];
+  for_each_level(last.codes.view(), {nullptr, 0, rows_},
+                 [value, line, cell = tables[batch.size() - 1].data(), width = last.cells,
+                  scale = last.scale](std::size_t row, int code) {
+                   const Cell added = value(row);
+                   cell[line(row) * width + code] +=
+                       scale == nullptr ? added : added * Cell(scale[row]);
+                 });
 }
 
 template <class Cell, class Value>
 std::vector<std::vector<Cell>> Bundles::sum_cells(const Value& value,
                                                   const Context& context) const {
+  constexpr std::size_t kCopies = 4;
   std::vector<std::vector<Cell>> sums(grids_);
-  sized_for(rows_ * bundles_.size(), context)
-      .parallel_for(bundles_.size(), [&](std::size_t index, int) {
-        const std::vector<Cell> of_code = sum_bundle<Cell>(bundles_[index], value);
-        for (const Member& member : bundles_[index].members) {
-          sums[member.grid].resize(member.cells);
-          for (std::size_t code = 0; code < of_code.size(); ++code) {
-            sums[member.grid][member.cell_of_code[code]] += of_code[code];
+  const std::vector<Span> spans = batches(bundles_.size());
+  sized_for(rows_ * bundles_.size() / 2, context)
+      .parallel_for(spans.size(), [&](std::size_t task, int) {
+        std::vector<Cell> tables[kAtOnce];
+        scatter(
+            spans[task], value, [](std::size_t row) { return row % kCopies; }, kCopies, tables);
+        for (std::size_t k = 0; k < spans[task].size(); ++k) {
+          const Bundle& bundle = bundles_[spans[task].begin + k];
+          for (std::size_t at = tables[k].size(); at-- > bundle.cells;)
+            tables[k][at - bundle.cells] += tables[k][at];
+          for (const Member& member : bundle.members) {
+            sums[member.grid].resize(member.cells);
+            for (std::size_t code = 0; code < bundle.cells; ++code)
+              sums[member.grid][member.cell_of_code[code]] += tables[k][code];
           }
         }
       });
   return sums;
 }
 
-template <class Cell, class Value>
-void Bundles::tabulate(const Bundle& a, const Bundle& b, const Value& value,
-                       std::vector<Cell>& joint) const {
-  joint.assign(a.cells * b.cells, Cell());
-  a.codes.view().visit([&](const auto* first) {
-    b.codes.view().visit([value, first, cell = joint.data(), rows = rows_, width = b.cells,
-                          one = a.scale, other = b.scale](const auto* second) {
-      if (one == nullptr && other == nullptr) {
-#pragma GCC unroll 4
-        for (std::size_t row = 0; row < rows; ++row) {
-          cell[first[row] * width + second[row]] += value(row);
-        }
-        return;
-      }
-      for (std::size_t row = 0; row < rows; ++row) {
-        const double scale =
-            (one != nullptr ? one[row] : 1.0) * (other != nullptr ? other[row] : 1.0);
-        cell[first[row] * width + second[row]] += value(row) * Cell(scale);
-      }
-    });
-  });
-}
-
 // From the table of two bundles to those of their members.
 template <class Cell, class Visit>
-void Bundles::split(const Bundle& a, const Bundle& b, Scratch<Cell>& scratch, const Visit& visit) {
+void Bundles::split(const Bundle& a, const Bundle& b, const Cell* joint, Scratch<Cell>& scratch,
+                    const Visit& visit) {
   for (const Member& first : a.members) {
-    const Cell* half = scratch.joint.data();
+    const Cell* half = joint;
     if (a.members.size() > 1) {
       scratch.half.assign(first.cells * b.cells, Cell());
       for (std::size_t code = 0; code < a.cells; ++code) {
@@ -174,13 +182,27 @@ void Bundles::for_each_table(const Value& value, std::size_t from, const Visit& 
   sized_for(rows_ * wanted * count / 2, context)
       .parallel_for(2 * wanted, [&](std::size_t task, int slot) {
         const std::size_t a = count - 1 - task / 2;
-        for (std::size_t b = task % 2; b <= a; b += 2) {
+        const Bundle& own = bundles_[a];
+        const std::vector<Span> spans = batches(a + 1);
+        for (std::size_t s = task % 2; s < spans.size(); s += 2) {
           context.checkpoint();
-          tabulate(bundles_[a], bundles_[b], value, scratch[slot].joint);
-          split(bundles_[a], bundles_[b], scratch[slot],
-                [&](std::size_t first, std::size_t second, const Cell* table) {
-                  if (first >= from) visit(first, second, table, slot);
-                });
+          own.codes.view().visit([&](const auto* codes) {
+            const auto line = [codes](std::size_t row) { return codes[row]; };
+            const auto scaled = [value, scale = own.scale](std::size_t row) {
+              return Cell(value(row)) * Cell(scale[row]);
+            };
+            if (own.scale == nullptr) {
+              scatter(spans[s], value, line, own.cells, scratch[slot].joint);
+            } else {
+              scatter(spans[s], scaled, line, own.cells, scratch[slot].joint);
+            }
+          });
+          for (std::size_t k = 0; k < spans[s].size(); ++k) {
+            split(own, bundles_[spans[s].begin + k], scratch[slot].joint[k].data(), scratch[slot],
+                  [&](std::size_t first, std::size_t second, const Cell* table) {
+                    if (first >= from) visit(first, second, table, slot);
+                  });
+          }
         }
       });
 }

@@ -53,11 +53,11 @@ Axis interval_axis(const Dataset& data, int column) {
   });
 }
 
-Axis bin_axis(const Dataset& data, int column) {
+Axis bin_axis(const Dataset& data, int column, int most_cells) {
   const Column& source = data.columns[column];
   std::vector<int> cell_of_bin(source.bins());
   std::iota(cell_of_bin.begin(), cell_of_bin.end(), 0);
-  if (source.bins() > kMostCells) {
+  if (source.bins() > most_cells) {
     std::vector<double> totals(source.bins());
     for (int level = 1; level <= source.levels(); ++level) {
       totals[source.bin_of_level[level]] += source.total[level];
@@ -66,7 +66,7 @@ Axis bin_axis(const Dataset& data, int column) {
     std::stable_sort(order.begin(), order.end(),
                      [&](int a, int b) { return totals[a] > totals[b]; });
     for (int rank = 0; rank < source.bins(); ++rank) {
-      cell_of_bin[order[rank]] = std::min(rank, kMostCells - 1);
+      cell_of_bin[order[rank]] = std::min(rank, most_cells - 1);
     }
   }
   return make_axis(data, column,

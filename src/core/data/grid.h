@@ -26,8 +26,8 @@ std::size_t count_cells(const Grid& grid);
 Axis level_axis(const Dataset& data, int column);
 // Narrow intervals of an ordered column, which are its levels unless those are too many.
 Axis interval_axis(const Dataset& data, int column);
-// Each bin by itself. Past 255 cells, the rarest share one.
-Axis bin_axis(const Dataset& data, int column);
+// Each bin by itself. Past `most_cells`, the rarest share the last one.
+Axis bin_axis(const Dataset& data, int column, int most_cells = 255);
 // Cell 1 is the bin, and cell 0 everything else.
 Axis indicator_axis(const Dataset& data, int column, int bin);
 
@@ -53,19 +53,6 @@ void for_each_level(const Codes& codes, const RowBlock block, const Use use) {
       for (std::size_t i = 0; i < block.size; ++i) use(i, levels[block.begin + i]);
     }
   });
-}
-
-// Adds `stride` times each row's cell to `cells`.
-template <class Code>
-void add_cells(const Dataset& data, const Grid& grid, const RowBlock& block, std::size_t stride,
-               Code* cells) {
-  for (const Axis& axis : grid) {
-    for_each_level(data.codes(axis.column), block,
-                   [=, cell = axis.cell_of_level.data()](std::size_t i, int level) {
-                     cells[i] += static_cast<Code>(cell[level] * stride);
-                   });
-    stride *= axis.cells;
-  }
 }
 
 }  // namespace causalmine::data

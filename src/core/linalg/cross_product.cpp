@@ -66,6 +66,24 @@ CAUSALMINE_INLINE inline void multiply_block(const ColumnPointers<T>& x, Span ro
 
 }  // namespace
 
+double dot_product(const float* a, const float* b, std::size_t rows, Simd simd) {
+  constexpr std::size_t kRowsInSinglePrecision = 1024;
+  return dispatch(simd, [=](auto width) CAUSALMINE_INLINE {
+    using Floats = Pack<float, width>;
+    double total = 0;
+    std::size_t row = 0;
+    while (row + Floats::lanes <= rows) {
+      Floats sum;
+      const std::size_t end = std::min(rows, row + kRowsInSinglePrecision);
+      for (; row + Floats::lanes <= end; row += Floats::lanes)
+        sum += Floats::load(a + row) * Floats::load(b + row);
+      total += sum.sum();
+    }
+    for (; row < rows; ++row) total += a[row] * b[row];
+    return total;
+  });
+}
+
 template <class T>
 void add_cross_products(Simd simd, const ColumnPointers<T>& x, Span rows, Span targets,
                         double* lower) {

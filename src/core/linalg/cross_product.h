@@ -19,6 +19,8 @@ struct Span {
 template <class T>
 using ColumnPointers = std::vector<const T*>;
 
+double dot_product(const float* a, const float* b, std::size_t rows, Simd simd);
+
 // For every column i in `targets` and every j <= i, adds the sum over `rows` of x[i] * x[j] to
 // lower[i * x.size() + j].
 template <class T>

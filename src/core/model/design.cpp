@@ -9,24 +9,6 @@
 namespace causalmine::model {
 namespace {
 
-double dot(const float* a, const float* b, std::size_t rows, Simd simd) {
-  constexpr std::size_t kRowsInSinglePrecision = 1024;
-  return dispatch(simd, [=](auto width) CAUSALMINE_INLINE {
-    using Floats = Pack<float, width>;
-    double total = 0;
-    std::size_t row = 0;
-    while (row + Floats::lanes <= rows) {
-      Floats sum;
-      const std::size_t end = std::min(rows, row + kRowsInSinglePrecision);
-      for (; row + Floats::lanes <= end; row += Floats::lanes)
-        sum += Floats::load(a + row) * Floats::load(b + row);
-      total += sum.sum();
-    }
-    for (; row < rows; ++row) total += a[row] * b[row];
-    return total;
-  });
-}
-
 // basis(a)' table basis(b), by rows.
 void project_table(const Term& a, const Term& b, const double* table, std::vector<double>& half,
                    std::vector<double>& block) {
@@ -112,7 +94,7 @@ std::vector<double> Design::sums(const float* values, const Context& context) co
     terms_[coded_[k]]->add_column_sums(of_cell[k], &sums[first_[coded_[k]]]);
   }
   for (std::size_t k = 0; k < dense_.size(); ++k) {
-    sums[first_[dense_[k]]] = dot(values, dense_values_[k], rows_, context.simd());
+    sums[first_[dense_[k]]] = dot_product(values, dense_values_[k], rows_, context.simd());
   }
   return sums;
 }
@@ -207,39 +189,5 @@ void Design::cross_dense(const float* weights, std::size_t from,
     }
   }
 }
-
-template <std::size_t Outputs>
-void add_effects(const data::Dataset& data, const std::vector<TermEffects>& effects,
-                 const data::RowBlock& block, float* out) {
-  using Values = Pack<float, Outputs * sizeof(float)>;
-  std::uint16_t cells[kEffectRows];
-  float scale[kEffectRows];
-  for (const auto& [term, of_cell] : effects) {
-    if (term->grid.size() == 1 && !term->is_scaled()) {
-      const data::Axis& axis = term->grid[0];
-      for_each_level(
-          data.codes(axis.column), block,
-          [out, effect = of_cell.data(), cell = axis.cell_of_level.data()](std::size_t i,
-                                                                           int level) {
-            (Values::load(out + i * Outputs) + Values::load(effect + cell[level] * Outputs))
-                .store(out + i * Outputs);
-          });
-      continue;
-    }
-    std::fill_n(cells, block.size, 0);
-    add_cells(data, term->grid, block, 1, cells);
-    term->evaluate_scale(data, block, scale);
-    const float* effect = of_cell.data();
-    for (std::size_t i = 0; i < block.size; ++i) {
-      (Values::load(out + i * Outputs) + Values::load(effect + cells[i] * Outputs) * scale[i])
-          .store(out + i * Outputs);
-    }
-  }
-}
-
-template void add_effects<1>(const data::Dataset&, const std::vector<TermEffects>&,
-                             const data::RowBlock&, float*);
-template void add_effects<kMostOutputs>(const data::Dataset&, const std::vector<TermEffects>&,
-                                        const data::RowBlock&, float*);
 
 }  // namespace causalmine::model

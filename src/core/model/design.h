@@ -55,18 +55,4 @@ class Design {
   data::Bundles bundles_;
 };
 
-// A term with its effect in each cell, for several outputs side by side.
-struct TermEffects {
-  const Term* term = nullptr;
-  std::vector<float> of_cell;  // By cell, then by output.
-};
-
-// For a single use of each term, which is quicker than making a Design. Adds the effects in a block
-// of at most kEffectRows rows to out[i * Outputs + output]. Outputs is 1 or kMostOutputs.
-constexpr std::size_t kEffectRows = 1024;
-constexpr std::size_t kMostOutputs = 4;
-template <std::size_t Outputs>
-void add_effects(const data::Dataset& data, const std::vector<TermEffects>& effects,
-                 const data::RowBlock& block, float* out);
-
 }  // namespace causalmine::model

@@ -7,11 +7,16 @@
 #include <numeric>
 #include <utility>
 
+#include "core/data/look_up.h"
+
 namespace causalmine::model {
 namespace {
 
 // Bounds the condition number where the weights dwarf the ridge. It moves no estimate.
 constexpr double kLeastRelativeRidge = 1e-7;
+
+// A sample with this many rows for each column overstates the variances by about 3%.
+constexpr std::size_t kRowsPerColumn = 32;
 
 std::size_t count_predictors(const Curvature& at) {
   return at.derivatives.gradient.size() / at.data.rows;
@@ -30,13 +35,14 @@ void Information::choose_rows(const Curvature& at) {
   const float* information = at.derivatives.information.data();
   rows_.clear();
   expansion_.clear();
-  if (rows > at.most_rows && at.absorbed == nullptr && at.derivatives.extra_gradient.empty()) {
+  const std::size_t most_rows = std::max(at.most_rows, kRowsPerColumn * at.design.columns());
+  if (rows > most_rows && at.absorbed == nullptr && at.derivatives.extra_gradient.empty()) {
     const auto mass = [=](std::size_t row) {
       double sum = information[row];
       for (std::size_t k = 1; k < predictors; ++k) sum += information[k * (k + 3) / 2 * rows + row];
       return sum;
     };
-    data::Sample sample(rows, mass, at.most_rows);
+    data::Sample sample(rows, mass, most_rows);
     if (sample.quantum > 0) rows_ = std::move(sample.rows);
     for (const std::uint32_t row : rows_) {
       expansion_.push_back(static_cast<float>(std::max(1.0, sample.quantum / mass(row))));
@@ -123,15 +129,17 @@ void Information::absorb(const Curvature& at, const Context& context) {
   group_means_.assign(first.back(), std::vector<double>(groups));
   context.parallel_for(at.terms.size(), [&](std::size_t t, int) {
     const Term& term = *at.terms[t];
+    data::CellFinder finder;
+    finder.add_grid(term.grid);
     std::vector<std::size_t> entries(count_cells(term.grid) + 1);
     for (const Term::Entry& entry : term.basis) ++entries[entry.cell + 1];
     std::partial_sum(entries.begin(), entries.end(), entries.begin());
-    for (std::size_t begin = 0; begin < group.size(); begin += kEffectRows) {
+    for (std::size_t begin = 0; begin < group.size(); begin += data::kLookUpRows) {
       context.checkpoint();
-      const data::RowBlock block{nullptr, begin, std::min(kEffectRows, group.size() - begin)};
-      std::uint16_t cells[kEffectRows] = {};
-      float scale[kEffectRows];
-      add_cells(at.data, term.grid, block, 1, cells);
+      const data::RowBlock block{nullptr, begin, std::min(data::kLookUpRows, group.size() - begin)};
+      std::uint16_t cells[data::kLookUpRows];
+      float scale[data::kLookUpRows];
+      finder.find(at.data, block, cells, context.simd());
       term.evaluate_scale(at.data, block, scale);
       for (std::size_t i = 0; i < block.size; ++i) {
         for (std::size_t e = entries[cells[i]]; e < entries[cells[i] + 1]; ++e) {

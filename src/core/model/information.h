@@ -36,6 +36,7 @@ class Information {
   // Only with one predictor.
   void remove(const Terms& kept, const Context& context);
 
+  bool is_sampled() const { return !rows_.empty(); }
   // The relative change in the rows' weights since compute().
   double drift(const Derivatives& derivatives) const;
 

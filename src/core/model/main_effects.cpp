@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include "core/linalg/small.h"
 #include "core/runtime/pack.h"
@@ -118,7 +119,8 @@ Terms affordable_terms(const TermStore& store, const Adjustment& adjustment) {
   };
   for (const std::size_t rung : {1, 0}) {
     Terms terms = terms_of(adjustment.columns, rung);
-    if (first_columns(terms).back() <= adjustment.affordable) return terms;
+    // Curves must leave half of the room to what selection finds.
+    if (first_columns(terms).back() * (rung + 1) <= adjustment.affordable) return terms;
   }
   return terms_of(adjustment.forced, 0);
 }
@@ -176,6 +178,30 @@ void select_main_effects(Regression& regression, const TermStore& store,
                {propose, static_cast<double>(adjustment.columns.size()),
                 most_selected_columns(adjustment.affordable), kMostRounds},
                context);
+}
+
+std::vector<int> absorb_finest_factor(Regression& regression, const TermStore& store,
+                                      const Adjustment& adjustment) {
+  const std::vector<data::Column>& columns = store.data().columns;
+  const auto factors_among = [&](const std::vector<int>& candidates) {
+    std::vector<int> factors;
+    std::copy_if(candidates.begin(), candidates.end(), std::back_inserter(factors),
+                 [&](int column) {
+                   return columns[column].scale == data::Scale::unordered &&
+                          has_many_levels(columns[column], adjustment.affordable);
+                 });
+    return factors;
+  };
+  std::vector<int> absorbed = factors_among(adjustment.forced);
+  const std::vector<int> all = factors_among(adjustment.columns);
+  if (all.empty()) return {};
+  if (absorbed.empty()) {
+    absorbed = {*std::max_element(all.begin(), all.end(), [&](int a, int b) {
+      return columns[a].levels() < columns[b].levels();
+    })};
+  }
+  regression.absorb(cross_classify(regression.data(), absorbed));
+  return absorbed;
 }
 
 void absorb_many_levels(Regression& regression, const TermStore& store,

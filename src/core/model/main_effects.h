@@ -35,6 +35,11 @@ std::vector<Proposal> score_main_effects(const Regression& regression, const Ter
 void select_main_effects(Regression& regression, const TermStore& store,
                          const Adjustment& adjustment, const Context& context);
 
+// Absorbs the forced factors of many levels, or else the one with the most, and returns them. No
+// test could show that such a factor is too weak to confound.
+std::vector<int> absorb_finest_factor(Regression& regression, const TermStore& store,
+                                      const Adjustment& adjustment);
+
 // Absorbs the columns of many levels within which the residuals are correlated, by the score test
 // of Commenges and Jacqmin (1994). It is two-sided, since sets that were matched on the response
 // give a negative correlation. `absorbed` lists what the regression absorbs already, and grows.

@@ -20,12 +20,20 @@ struct Margin {
   std::vector<double> score;  // By cell, where the column is ordered.
   std::vector<int> bin;       // By cell.
 
+  int bins;
+  bool is_pooled;  // Its last cell holds several bins.
+
   int cells() const { return grid[0].observed_cells; }
 };
 
-Margin make_margin(const data::Dataset& data, int column) {
+Margin make_margin(const data::Dataset& data, int column, int most_bins) {
   const data::Column& source = data.columns[column];
-  Margin margin{{bin_axis(data, column)}, {}, {}};
+  Margin margin{{bin_axis(data, column, source.is_ordered() ? 255 : most_bins)},
+                {},
+                {},
+                source.bins(),
+                false};
+  margin.is_pooled = margin.cells() < source.bins();
   if (source.is_ordered()) margin.score = cell_means(data, margin.grid[0], source.normal_scores());
   margin.bin.resize(margin.grid[0].cells);
   for (int level = 1; level <= source.levels(); ++level)
@@ -85,7 +93,9 @@ class PairTable {
     }
     return best;
   }
-  static int cells_tried(const Margin& margin) { return margin.cells() == 2 ? 1 : margin.cells(); }
+  static int cells_tried(const Margin& margin) {
+    return margin.cells() - (margin.cells() == 2 || margin.is_pooled ? 1 : 0);
+  }
 
   ChiSquare test_slopes() const {
     if (a_->score.empty() || b_->score.empty()) return test_slope_by_bin();
@@ -158,9 +168,10 @@ class PairTable {
 void propose_for_pair(const PairTable& table, const Margin& a, const Margin& b, double log_level,
                       double least, std::vector<Proposal>& found) {
   const int cells = PairTable::cells_tried(a) * PairTable::cells_tried(b);
-  const bool has_table = cells > 1 && a.cells() * b.cells() <= kMostTableColumns;
+  const bool has_table =
+      cells > 1 && !a.is_pooled && !b.is_pooled && a.cells() * b.cells() <= kMostTableColumns;
   const bool has_slopes =
-      (!a.score.empty() || !b.score.empty()) && std::max(a.cells(), b.cells()) <= kMostTableColumns;
+      (!a.score.empty() || !b.score.empty()) && std::max(a.bins, b.bins) <= kMostTableColumns;
   const int shapes = 1 + static_cast<int>(has_table) + static_cast<int>(has_slopes);
   Proposal best{{}, log_level, 0};
   const auto offer = [&](Shape shape, const ChiSquare& test, double tries,
@@ -200,7 +211,8 @@ std::vector<Proposal> score_products(const Regression& regression, const TermSto
   const data::Dataset& data = regression.data();
   std::vector<Margin> margins;
   for (const int column : scan.columns) {
-    if (data.columns[column].bins() > 1) margins.push_back(make_margin(store.data(), column));
+    if (data.columns[column].bins() > 1)
+      margins.push_back(make_margin(store.data(), column, scan.most_bins));
   }
   if (margins.size() < 2) return {};
   std::vector<data::Bundles::Source> sources;
@@ -239,6 +251,15 @@ std::vector<Proposal> score_products(const Regression& regression, const TermSto
   std::vector<Proposal> proposals;
   for (const std::vector<Proposal>& some : found)
     proposals.insert(proposals.end(), some.begin(), some.end());
+  const auto is_tied = [&](const Proposal& proposal) {
+    if (scan.ties == nullptr) return false;
+    return std::any_of(scan.ties->begin(), scan.ties->end(), [&](const data::Tie& tie) {
+      return tie.kind <= data::Derivation::follow_up &&
+             std::is_permutation(tie.columns.begin(), tie.columns.end(),
+                                 proposal.key.columns.begin());
+    });
+  };
+  proposals.erase(std::remove_if(proposals.begin(), proposals.end(), is_tied), proposals.end());
   std::sort(proposals.begin(), proposals.end(),
             [](const Proposal& a, const Proposal& b) { return a.key < b.key; });
   return proposals;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "core/data/derived.h"
 #include "core/model/selection.h"
 
 namespace causalmine::model {
@@ -13,6 +14,10 @@ struct ProductScan {
   double log_level = 0;
   // Past this many rows, a sample of about as many is scanned.
   std::size_t most_rows = ~std::size_t{0} / 2;
+  // If given, two columns of one tie have no product, which would only be a curve in one of them.
+  const std::vector<data::Tie>* ties = nullptr;
+  // Of a column with more bins, only the commonest are tried, one by one.
+  int most_bins = 255;
 };
 
 // Score tests from each pair's table of residuals, for its slopes, its whole table and its most

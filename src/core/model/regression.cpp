@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/linalg/small.h"
+#include "core/model/row_packs.h"
 #include "core/stats/distributions.h"
 
 namespace causalmine::model {
@@ -15,10 +16,10 @@ namespace {
 using Vector = std::vector<double>;
 
 constexpr int kMostSteps = 100;
-constexpr int kMostHalvings = 30;
+constexpr int kMostTrials = 40;
 constexpr std::size_t kMostStepsPerMetric = 10;
-// Further than this on the scale of logits, a quadratic says nothing.
-constexpr double kLongestStep = 4;
+// A step is long enough, and not too long, once the slope along it is this share of the first.
+constexpr double kFlatEnough = 0.25;
 
 double dot(const Vector& a, const Vector& b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
@@ -46,18 +47,6 @@ Vector choose_direction(const std::vector<Secant>& secants, const Information& m
     add_multiple(direction, secants[k].step, shares[k] - back);
   }
   return direction;
-}
-
-// Cuts back only the long entries, if that still leads uphill.
-void shorten(Vector& direction, const Vector& gradient) {
-  Vector cut = direction;
-  double longest = kLongestStep;
-  for (double& entry : cut) {
-    longest = std::max(longest, std::fabs(entry));
-    entry = std::clamp(entry, -kLongestStep, kLongestStep);
-  }
-  for (double& entry : direction) entry *= kLongestStep / longest;
-  if (dot(cut, gradient) > dot(direction, gradient)) direction = cut;
 }
 
 }  // namespace
@@ -154,58 +143,90 @@ Curvature Regression::curvature() const {
           absorbed_.get(), options_.ridge, options_.most_rows};
 }
 
-// Brings the predictors and derivatives up to date, and gives the penalised gradient.
-bool Regression::evaluate(Vector& gradient, const Context& context) {
+void Regression::predict(const Vector& parameters, std::vector<float>& eta,
+                         const Context& context) const {
   const std::size_t rows = data_->rows;
-  const std::size_t coefficients = predictors_ * columns();
+  eta.resize(predictors_ * rows);
   for (std::size_t k = 0; k < predictors_; ++k)
-    design_->predict(&parameters_[place(0, k)], &eta_[k * rows], context);
-  const std::uint32_t* group = absorbed_ ? absorbed_->of_row.data() : nullptr;
-  for (std::size_t row = 0; group != nullptr && row < rows; ++row) {
-    eta_[row] += static_cast<float>(parameters_[coefficients + group[row]]);
+    design_->predict(&parameters[place(0, k)], &eta[k * rows], context);
+  for (std::size_t row = 0; absorbed_ && row < rows; ++row) {
+    eta[row] += static_cast<float>(parameters[columns() + absorbed_->of_row[row]]);
   }
-  if (!family_->differentiate(point(), derivatives_, context)) return false;
+}
 
-  gradient.assign(parameters_.size(), 0);
+// The part of the gradient that needs no pass over the rows.
+Vector Regression::gradient_of_rest() const {
+  Vector gradient(parameters_.size());
   add_multiple(gradient, parameters_, -options_.ridge);
+  for (std::size_t k = 0; k < predictors_; ++k) gradient[place(0, k)] = 0;
+  std::copy_n(derivatives_.extra_gradient.data(), extras_,
+              gradient.data() + predictors_ * columns());
+  return gradient;
+}
+
+Vector Regression::penalised_gradient(const Context& context) const {
+  const std::size_t rows = data_->rows;
+  Vector gradient = gradient_of_rest();
   for (std::size_t k = 0; k < predictors_; ++k) {
     const Vector sums = design_->sums(&derivatives_.gradient[k * rows], context);
     double* own = &gradient[place(0, k)];
-    own[0] = 0;
     std::transform(sums.begin(), sums.end(), own, own, std::plus<>());
   }
-  std::copy_n(derivatives_.extra_gradient.data(), extras_, gradient.data() + coefficients);
-  for (std::size_t row = 0; group != nullptr && row < rows; ++row) {
-    gradient[coefficients + group[row]] += derivatives_.gradient[row];
+  for (std::size_t row = 0; absorbed_ && row < rows; ++row) {
+    gradient[columns() + absorbed_->of_row[row]] += derivatives_.gradient[row];
   }
-  return true;
+  return gradient;
 }
 
-// The likelihood is concave, so its slope at the far end tells whether a step overshot (Hager and
-// Zhang 2005). Differences of the likelihood itself would drown in rounding.
-bool Regression::step(const Vector& direction, Vector& gradient, const Context& context) {
-  const Vector start = parameters_;
-  const double slope = dot(gradient, direction);
-  double length = 1;
-  for (int halving = 0; halving < kMostHalvings; ++halving, length /= 2) {
-    add_multiple(parameters_ = start, direction, length);
-    if (evaluate(gradient, context) && dot(gradient, direction) > -0.8 * slope) return true;
+// Moves to near the top of a line, whose `slope` starts positive. The likelihood is concave, so its
+// slope brackets the top, where differences of its values would drown in rounding. A trial moves
+// the predictors alone, at a fraction of a gradient's cost.
+void Regression::climb(const Vector& direction, double slope, const Context& context) {
+  std::vector<float> change;
+  predict(direction, change, context);
+  double length = 0;
+  double next = 1;
+  double low = 0;
+  double high = 0;
+  for (int trial = 0; trial < kMostTrials; ++trial) {
+    add_multiple(parameters_, direction, next - length);
+    for_each_pack(eta_.size(), context,
+                  [eta = eta_.data(), by = change.data(),
+                   factor = static_cast<float>(next - length)](const auto rows) CAUSALMINE_INLINE {
+                    rows.store(rows.load(eta) + rows.load(by) * factor, eta);
+                  });
+    length = next;
+    const double here = family_->differentiate(point(), derivatives_, context)
+                            ? dot(gradient_of_rest(), direction) +
+                                  dot_product(derivatives_.gradient.data(), change.data(),
+                                              change.size(), context.simd())
+                            : -slope;
+    if (std::fabs(here) <= kFlatEnough * slope) return;
+    (here > 0 ? low : high) = length;
+    next = high > 0 ? (low + high) / 2 : 2 * length;
   }
-  parameters_ = start;
-  evaluate(gradient, context);
-  return false;
 }
 
 void Regression::fit(const Context& context) {
   if (!design_)
     design_ =
         std::make_shared<Design>(*data_, terms_, data::RowBlock{nullptr, 0, data_->rows}, context);
-  Vector gradient;
-  evaluate(gradient, context);
+  const auto evaluate = [&] {
+    predict(parameters_, eta_, context);
+    family_->differentiate(point(), derivatives_, context);
+  };
+  evaluate();
+  Vector gradient = penalised_gradient(context);
   if (!information_.follow(curvature(), context)) information_.compute(curvature(), context);
   // Single precision resolves no less.
   const double tolerance = options_.tolerance + 1e-12 * data_->total;
   const auto fitted = static_cast<double>(parameters_.size());
+  if (options_.takes_last_step && family_->is_quadratic() && !information_.is_sampled()) {
+    add_multiple(parameters_, information_.solve(gradient, context.simd()), 1);
+    evaluate();
+    dispersion_ = family_->dispersion(point(), fitted);
+    return;
+  }
   std::vector<Secant> secants;
   const auto refresh = [&] {
     information_.compute(curvature(), context);
@@ -218,10 +239,13 @@ void Regression::fit(const Context& context) {
     dispersion_ = family_->dispersion(point(), fitted);
     Vector direction = choose_direction(secants, information_, gradient, context.simd());
     const double gain = dot(gradient, direction) / dispersion_;
-    if (!(gain > tolerance)) break;
-    if (!family_->is_quadratic()) shorten(direction, gradient);
+    if (!(gain > tolerance)) {
+      if (options_.takes_last_step && gain > 0) add_multiple(parameters_, direction, 1);
+      break;
+    }
     Secant secant{parameters_, gradient};
-    if (!step(direction, gradient, context)) break;
+    climb(direction, gain * dispersion_, context);
+    gradient = penalised_gradient(context);
     std::transform(parameters_.begin(), parameters_.end(), secant.step.begin(), secant.step.begin(),
                    std::minus<>());
     add_multiple(secant.fall, gradient, -1);

@@ -24,6 +24,10 @@ struct FitOptions {
   std::size_t most_rows = 32768;
   double most_drift = 0.1;
 
+  // Whether the last Newton step is taken without a pass over the rows. That allows a far larger
+  // tolerance, and leaves eta() and the derivatives one step behind the parameters.
+  bool takes_last_step = false;
+
   static FitOptions exact() { return {kWeakRidge, 1e-6, ~std::size_t{0} / 2, 0}; }
 };
 
@@ -80,9 +84,11 @@ class Regression {
  private:
   Point point() const;
   Curvature curvature() const;
-  bool evaluate(std::vector<double>& gradient, const Context& context);
-  bool step(const std::vector<double>& direction, std::vector<double>& gradient,
-            const Context& context);
+  void predict(const std::vector<double>& parameters, std::vector<float>& eta,
+               const Context& context) const;
+  std::vector<double> gradient_of_rest() const;
+  std::vector<double> penalised_gradient(const Context& context) const;
+  void climb(const std::vector<double>& direction, double slope, const Context& context);
 
   const data::Dataset* data_;
   FamilyPointer family_;

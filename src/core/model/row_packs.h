@@ -6,33 +6,9 @@
 
 #include "core/data/bundles.h"
 #include "core/random/normal_pack.h"
-#include "core/runtime/pack.h"
+#include "core/runtime/row_pack.h"
 
 namespace causalmine::model {
-
-// Up to one pack of rows. Lanes past `size` load as 0 and are not stored.
-template <int Bytes>
-struct RowPack {
-  using Floats = Pack<float, Bytes>;
-  std::size_t first, size;
-
-  template <class T>
-  CAUSALMINE_INLINE Floats load(const T* values) const {
-    if (size == Floats::lanes) {
-      using Wide __attribute__((vector_size(Floats::lanes * sizeof(T)))) = T;
-      Wide wide;
-      std::memcpy(&wide, values + first, sizeof wide);
-      return Floats(__builtin_convertvector(wide, typename Floats::Vector));
-    }
-    Floats pack;
-    for (std::size_t lane = 0; lane < size; ++lane) pack.v[lane] = values[first + lane];
-    return pack;
-  }
-  CAUSALMINE_INLINE void store(const Floats& pack, float* values) const {
-    if (size == Floats::lanes) return pack.store(values + first);
-    for (std::size_t lane = 0; lane < size; ++lane) values[first + lane] = pack.v[lane];
-  }
-};
 
 // Calls kernel(RowPack) under dispatch() for all rows, on the context's threads.
 template <class Kernel>
@@ -40,14 +16,8 @@ void for_each_pack(std::size_t rows, const Context& context, const Kernel& kerne
   constexpr std::size_t kBlockRows = 16384;
   data::sized_for(rows, context)
       .parallel_for((rows + kBlockRows - 1) / kBlockRows, [&](std::size_t block, int) {
-        dispatch(context.simd(), [&](auto width) CAUSALMINE_INLINE {
-          constexpr std::size_t kLanes = Pack<float, width>::lanes;
-          const Kernel local = kernel;
-          const std::size_t end = std::min(rows, (block + 1) * kBlockRows);
-          std::size_t first = block * kBlockRows;
-          for (; first + kLanes <= end; first += kLanes) local(RowPack<width>{first, kLanes});
-          if (first < end) local(RowPack<width>{first, end - first});
-        });
+        causalmine::for_each_pack(block * kBlockRows, std::min(rows, (block + 1) * kBlockRows),
+                                  context.simd(), kernel);
       });
 }
 

@@ -8,8 +8,6 @@ namespace causalmine::model {
 namespace {
 
 constexpr double kEntryRate = 0.25;
-// More at once would mostly be stand-ins for each other.
-constexpr std::size_t kMostNewTerms = 48;
 
 std::size_t place_of(const Terms& terms, const TermPointer& term) {
   return std::find(terms.begin(), terms.end(), term) - terms.begin();
@@ -32,13 +30,15 @@ class Stepwise {
     std::size_t columns = regression_.columns();
     std::size_t count = 0;
     for (const Proposal& proposal : proposals) {
-      if (count == kMostNewTerms) break;
+      if (count == selection_.most_new_terms) break;
       if (tried_.count(proposal.key) != 0) continue;
       const TermPointer term = store_[proposal.key];
       const std::size_t simpler = term->key.is_main() ? find_main(terms, term->key.columns[0]) : 0;
       const std::size_t grown =
           columns + term->columns - (simpler > 0 ? terms[simpler]->columns : 0);
-      if (grown > selection_.most_columns) continue;
+      if (grown >
+          std::min(selection_.most_columns, regression_.columns() + selection_.most_new_columns))
+        continue;
       columns = grown;
       ++count;
       tried_.insert(proposal.key);

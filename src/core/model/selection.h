@@ -67,6 +67,8 @@ struct Selection {
   double hypotheses = 1;  // The columns, or sets of columns, that it tries.
   std::size_t most_columns = 0;
   int most_rounds = 0;
+  // In one round. More at once would mostly be stand-ins for each other.
+  std::size_t most_new_terms = 48, most_new_columns = 512;
 };
 
 // The log p-value at which a term enters: the multiple-stage rule of Benjamini and Gavrilov (2009),

@@ -4,8 +4,12 @@
 #include <array>
 #include <cmath>
 
+#include "core/model/products.h"
+
 namespace causalmine {
 namespace {
+
+using model::Residual;
 
 // For each byte, eight lanes with all bits set where the byte has a bit.
 constexpr auto kLaneMasks = [] {
@@ -16,28 +20,9 @@ constexpr auto kLaneMasks = [] {
   return masks;
 }();
 
-// The interaction of two sets of rows, in standard errors, from the residuals in their four cells.
-double contrast(const Residual& both, const Residual& first, const Residual& second,
-                const Residual& all) {
-  const Residual cells[] = {both, all - first - second + both, first - both, second - both};
-  // Keeps a cell without rows from counting, also after rounding.
-  const double floor = 0.05 + 1e-6 * all.variance;
-  double effect = 0;
-  double variance = 0;
-  for (int cell = 0; cell < 4; ++cell) {
-    const double inverse = 1 / (std::fabs(cells[cell].variance) + floor);
-    effect += (cell < 2 ? inverse : -inverse) * cells[cell].sum;
-    variance += inverse;
-  }
-  return effect / std::sqrt(variance);
-}
-
-}  // namespace
-
-std::vector<Residual> sum_residuals(const OutcomeModel& model, const Patterns& patterns,
-                                    const Context& context) {
+std::vector<Residual> sum_residuals(const Items& items, const model::Residuals& residuals,
+                                    const Patterns& patterns, const Context& context) {
   std::vector<Residual> sums(patterns.count);
-  const Residuals& residuals = model.residuals();
   const auto sum_block = [&](auto width, std::size_t pattern, std::size_t begin,
                              const SharedRows& rows, std::size_t words) CAUSALMINE_INLINE {
     using Floats = Pack<float, std::min(decltype(width)::value, 32)>;
@@ -61,14 +46,16 @@ std::vector<Residual> sum_residuals(const OutcomeModel& model, const Patterns& p
     };
     sums[pattern] = sums[pattern] + Residual{add_up(totals[0]), add_up(totals[1])};
   };
-  model.items().scan(patterns, context, sum_block);
+  items.scan(patterns, context, sum_block);
   return sums;
 }
 
-std::vector<double> weakest_contrasts(const OutcomeModel& model, const Level& level,
-                                      const Level& below, const std::vector<std::size_t>& chosen,
+}  // namespace
+
+std::vector<double> weakest_contrasts(const Items& items, const model::Residuals& residuals,
+                                      const Level& level, const Level& below,
+                                      const std::vector<std::size_t>& chosen,
                                       const Context& context) {
-  const Items& items = model.items();
   // Each set of rows is summed once. A place of 0 stands for all rows.
   std::vector<int> wholes, parts, singles{items.everything()};
   std::vector<std::uint32_t> place_of_part(below.size(), ~0U), place_of_item(items.size());
@@ -86,14 +73,15 @@ std::vector<double> weakest_contrasts(const OutcomeModel& model, const Level& le
       parts.insert(parts.end(), below.patterns()[part], below.patterns()[part] + below.length);
     }
   }
-  const auto of_whole = sum_residuals(model, as_patterns(wholes, level.length), context);
-  const auto of_part = sum_residuals(model, as_patterns(parts, below.length), context);
-  const auto of_item = sum_residuals(model, as_patterns(singles, 1), context);
+  const auto of_whole = sum_residuals(items, residuals, as_patterns(wholes, level.length), context);
+  const auto of_part = sum_residuals(items, residuals, as_patterns(parts, below.length), context);
+  const auto of_item = sum_residuals(items, residuals, as_patterns(singles, 1), context);
   std::vector<double> weakest(chosen.size());
   for (std::size_t k = 0; k < chosen.size(); ++k) {
     for (int i = 0; i < (level.length == 2 ? 1 : level.length); ++i) {
-      const double z = contrast(of_whole[k], of_part[place_of_part[level.part(chosen[k], i)]],
-                                of_item[place_of_item[wholes[k * level.length + i]]], of_item[0]);
+      const double z = model::interaction_contrast(
+          of_whole[k], of_part[place_of_part[level.part(chosen[k], i)]],
+          of_item[place_of_item[wholes[k * level.length + i]]], of_item[0]);
       const double so_far = i == 0 ? z : weakest[k];
       weakest[k] =
           z * so_far <= 0 ? 0 : std::copysign(std::min(std::fabs(z), std::fabs(so_far)), z);

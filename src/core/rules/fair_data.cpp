@@ -56,7 +56,7 @@ void FairData::write_field(const Field& field) {
     return;
   }
   const Table& table = items_->table();
-  const std::vector<int>& item_of_level = table.variables[field.item.variable].item_of_level;
+  const std::vector<int>& item_of_level = table.columns[field.item.variable].bin_of_level;
   table.codes(field.item.variable).visit([&](const auto* levels) {
     for (std::size_t row = 0; row < table.rows; ++row) {
       signature[row] |= static_cast<Word>(item_of_level[levels[row]] + 1) << field.shift;

@@ -23,6 +23,13 @@ std::vector<Bits> split_rows(const Table& table, int variable, const std::vector
   return bits;
 }
 
+Bits rows_in_bins(const Table& table, int variable, int begin, int end) {
+  std::vector<int> set_of_level;
+  for (const int bin : table.columns[variable].bin_of_level)
+    set_of_level.push_back(bin >= begin && bin < end ? 0 : -1);
+  return std::move(split_rows(table, variable, set_of_level, 1)[0]);
+}
+
 struct FrequentValues {
   std::vector<int> values;
   std::vector<double> counts;
@@ -31,18 +38,16 @@ struct FrequentValues {
 
 FrequentValues find_frequent_values(const Items& items, int v) {
   const Table& table = items.table();
-  const Variable& variable = table.variables[v];
+  const data::Column& column = table.columns[v];
   const std::size_t classes = table.classes;
-  std::vector<double> counts((variable.items + 1) * classes);
-  table.codes(v).visit([&](const auto* levels) {
-    for (std::size_t row = 0; row < table.rows; ++row) {
-      counts[(variable.item_of_level[levels[row]] + 1) * classes + table.outcome[row]] +=
-          table.weight[row];
-    }
-  });
+  std::vector<double> counts((column.bins() + 1) * classes);
+  for (std::size_t cell = 0; cell < table.counts[v].size(); ++cell) {
+    counts[(column.bin_of_level[cell / classes] + 1) * classes + cell % classes] +=
+        table.counts[v][cell];
+  }
   FrequentValues frequent;
-  std::vector<int> set_of_value(variable.items + 1, -1);
-  for (int value = 0; value < variable.items; ++value) {
+  std::vector<int> set_of_value(column.bins() + 1, -1);
+  for (int value = 0; value < column.bins(); ++value) {
     const double* count = &counts[(value + 1) * classes];
     int outcome = 0;
     while (outcome < table.classes && !items.is_frequent(count[outcome], outcome)) ++outcome;
@@ -52,7 +57,7 @@ FrequentValues find_frequent_values(const Items& items, int v) {
     frequent.counts.insert(frequent.counts.end(), count, count + classes);
   }
   std::vector<int> set_of_level;
-  for (const int value : variable.item_of_level) set_of_level.push_back(set_of_value[value + 1]);
+  for (const int value : column.bin_of_level) set_of_level.push_back(set_of_value[value + 1]);
   frequent.rows = split_rows(table, v, set_of_level, frequent.values.size());
   return frequent;
 }
@@ -67,8 +72,8 @@ Items::Items(const Table& table, double min_support, const Context& context)
   context.parallel_for(found.size(), [&](std::size_t task, int) {
     const int v = static_cast<int>(task);
     found[v] = find_frequent_values(*this, v);
-    if (table.has_missing(v)) {
-      std::vector<int> set_of_level(table.variables[v].levels() + 1);
+    if (table.columns[v].has_missing()) {
+      std::vector<int> set_of_level(table.columns[v].levels() + 1);
       set_of_level[0] = -1;
       observed[v] = std::move(split_rows(table, v, set_of_level, 1)[0]);
     }
@@ -124,11 +129,20 @@ double Items::total(int item) const {
 }
 
 Bits Items::rows_with(const Item& item) const {
-  std::vector<int> set_of_level;
-  for (const int value : table_->variables[item.variable].item_of_level) {
-    set_of_level.push_back(value == item.value ? 0 : -1);
+  return rows_in_bins(*table_, item.variable, item.value, item.value + 1);
+}
+
+Bits Items::rows_below(const Item& item) const {
+  if (first_of(item.variable + 1) - first_of(item.variable) <
+      table_->columns[item.variable].bins()) {
+    return rows_in_bins(*table_, item.variable, 0, item.value);
   }
-  return std::move(split_rows(*table_, item.variable, set_of_level, 1)[0]);
+  Bits rows(bits_[0].size());
+  for (int value = 0; value < item.value; ++value) {
+    const Bits& own = bits_[first_of(item.variable) + value];
+    for (std::size_t word = 0; word < rows.size(); ++word) rows[word] |= own[word];
+  }
+  return rows;
 }
 
 Bits Items::rows_with(const int* pattern, int length) const {

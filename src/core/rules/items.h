@@ -48,6 +48,9 @@ class Items {
   // By class.
   const double* counts(int item) const { return &counts_[std::size_t(item) * table_->classes]; }
   double total(int item) const;
+  double total(const Bits& rows, Simd simd) const {
+    return count_shared(rows, {everything()}, simd)[0];
+  }
   bool is_frequent(double count, int outcome) const {
     return count / table_->class_total[outcome] > min_support_;
   }
@@ -58,6 +61,7 @@ class Items {
   int everything() const { return size(); }
   // Frequent or not.
   Bits rows_with(const Item& item) const;
+  Bits rows_below(const Item& item) const;
   Bits rows_with(const int* pattern, int length) const;
   Bits rows_observing(const std::vector<int>& variables) const;
   std::vector<int> variables_of(const int* pattern, int length) const;

@@ -1,6 +1,7 @@
 // The level-wise walk over frequent patterns that both methods share.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -11,21 +12,28 @@
 
 namespace causalmine {
 
-// Why a candidate has its verdict. R/rules-result.R words these, in this order.
+// Why a candidate has its verdict. R/rules-result.R words these by name.
 enum class Reason : std::uint8_t {
   no_candidate,
-  causal,
+  raises,
+  lowers,
   not_associated,
   not_significant,
-  no_synergy,
-  part_adds_nothing,
+  no_interaction,
   no_overlap,
   too_few_matches,
-  part_is_causal,
+  inseparable,
+  extends_rule,
   same_rows,
-  explained_by_others,
+  like_neighbour,
   acts_only_together,
 };
+
+inline constexpr std::array<const char*, 13> kReasonNames{
+    "no_candidate",      "raises",         "lowers",     "not_associated",
+    "not_significant",   "no_interaction", "no_overlap", "too_few_matches",
+    "inseparable",       "extends_rule",   "same_rows",  "like_neighbour",
+    "acts_only_together"};
 
 // The patterns of one length, in lexical order. A candidate is a pattern and a class.
 struct Level {

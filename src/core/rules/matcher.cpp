@@ -2,196 +2,275 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <numeric>
+#include <set>
+
+#include "core/rules/incomplete.h"
+#include "core/rules/subclasses.h"
+#include "core/runtime/row_pack.h"
 
 namespace causalmine {
 namespace {
 
-// Strata of this many rows lose about a twentieth of the information.
+// Exact strata of this many rows lose about a twentieth of the information.
 constexpr double kRowsPerStratum = 20;
-constexpr double kLeastBudget = 16;
-constexpr double kMostBudget = 1 << 16;
-constexpr int kMostBesideScore = 4;
-// Shares of the exposure's variance that a control explains.
-constexpr double kWorthMatching = 0.01;
-constexpr double kWorthWeakControl = 0.03;
-constexpr double kNearCopy = 0.8;
-constexpr int kMostLevelsAsCategories = 12;
+// Five subclasses remove nine tenths of the bias (Cochran 1968).
+constexpr double kSubclassesInStratum = 5;
 
-bool is_fixed_category(const Variable& variable) {
-  return variable.control == ControlUse::exactly &&
-         (!variable.numeric || variable.levels() <= kMostLevelsAsCategories);
-}
-
-// Rows that lack a control match only each other, and stay confounded by it. They are left out if
-// that bias, in standard errors, outweighs what they add.
-bool must_be_observed(double missing, double bias) {
-  return bias * bias > std::clamp(missing / (1 - missing), 0.16, 1.0);
+bool is_part_of_total(const Study& study, const std::vector<int>& exposures) {
+  return std::any_of(study.ties.begin(), study.ties.end(), [&](const data::Tie& tie) {
+    return tie.kind == data::Derivation::total &&
+           columns_without(exposures, tie.columns) != exposures;
+  });
 }
 
 }  // namespace
 
-Matcher::Matcher(const OutcomeModel& model, const std::vector<int>& exposures,
-                 const Context& context)
-    : model_(&model), table_(&model.items().table()), predictors_(model.predictors()) {
-  std::vector<int> controls;
-  controls.reserve(predictors_.size());
-  for (const auto& predictor : predictors_) controls.push_back(predictor.variable);
-  auto shares = explained_shares(model, exposures, controls, context);
-  for (std::size_t e = 0; e < exposures.size(); ++e)
-    explained_[exposures[e]] = std::move(shares[e]);
+Matcher::Matcher(const Study& study, const OutcomeModel& outcome, const Context& context)
+    : study(study),
+      outcome(outcome),
+      log_odds(predict_log_odds(study.table, outcome, context)),
+      propensity(study, outcome, study.items.rows_observing({}), {}, context) {}
+
+Matching::Matching(const Matcher& matcher, const std::vector<int>& exposures, Bits compared,
+                   const Context& context)
+    : matcher_(&matcher),
+      study_(&matcher.study),
+      exposures_(exposures),
+      excluded_(study_->excluded_by(exposures)),
+      eligible_(std::move(compared)),
+      rows_(study_->items.total(eligible_, context.simd())),
+      outcome_(matcher.outcome),
+      prognosis_(matcher.log_odds),
+      strata_(study_->table.rows) {
+  if (rows_ > 0) choose_rows(context);
+  stratify(context);
 }
 
-// The best predictors of the exposure come first.
-std::vector<Matcher::Confounder> Matcher::confounders_of(const std::vector<int>& variables) const {
-  std::vector<Confounder> confounders;
-  for (std::size_t p = 0; p < predictors_.size(); ++p) {
-    const int control = predictors_[p].variable;
-    if (table_->twin_among(control, variables)) continue;
-    Explained most;
-    for (const int variable : variables) {
-      const Explained& own = explained_.at(variable)[p];
-      most = {std::max(most.greatest, own.greatest), std::max(most.mean, own.mean),
-              std::max(most.bias, own.bias)};
+void Matching::choose_rows(const Context& context) {
+  // A total takes a share of its parts' effects, which must go back to them.
+  if (is_part_of_total(*study_, exposures_)) refit_outcome(context);
+  fit_scores(context);
+  while (true) {
+    const std::vector<int> more = controls_to_require(*study_, outcome_, *propensity_, rows_);
+    if (more.empty()) break;
+    required_.insert(required_.end(), more.begin(), more.end());
+    intersect(eligible_, study_->items.rows_observing(more));
+    rows_ = study_->items.total(eligible_, context.simd());
+    if (rows_ == 0) break;
+    refit_outcome(context);
+    fit_scores(context);
+  }
+}
+
+void Matching::stratify(const Context& context) {
+  if (!propensity_) propensity_ = matcher_->propensity;
+  const std::size_t rows = study_->table.rows;
+  for (std::size_t row = 0; rows_ < study_->table.total && row < rows; ++row)
+    strata_.of_row[row] = has_bit(eligible_, row) ? 1 : 0;
+  for (const int column : propensity_->absorbed()) strata_.refine(study_->table.columns[column]);
+  is_exact_ = rows_ == 0 || match_exactly(context);
+  if (is_exact_) return;
+
+  propensity_->select_products(context);
+  // Within a subclass the two scores covary by at most the product of the widths over 12. With the
+  // propensity's width at most half of this one, in its residual standard deviations, that bounds
+  // the bias in standard errors by width^2 sqrt(rows * variance of the outcome) / 24.
+  width_ = std::sqrt(24 * kMostBias / std::sqrt(rows_ * outcome_.mean_variance + 1));
+  const Subsample& sample = propensity_->sample();
+  const std::vector<float> sampled = sample.take(prognosis_);
+  const auto centre = static_cast<float>(
+      std::inner_product(sampled.begin(), sampled.end(), sample.data.weight.begin(), 0.0) /
+      sample.data.total);
+  const auto in_widths = [&](const data::RowBlock& block, float* out) {
+    for_each_pack(0, block.size, context.simd(),
+                  [out, centre, scale = static_cast<float>(1 / width_),
+                   from = &prognosis_[block.begin]](const auto pack)
+                      CAUSALMINE_INLINE { pack.store((pack.load(from) - centre) * scale, out); });
+  };
+  data::Groups finer;
+  subclassify(strata_, in_widths, finer, context);
+  strata_ = std::move(finer);
+  match_exactly_on_some(context);
+}
+
+// On the eligible rows. Among those that lack a control, its stand-ins have effects that they do
+// not have here.
+void Matching::refit_outcome(const Context& context) {
+  const Subsample part(study_->table, eligible_, 4 * study_->propensity_rows(), context);
+  const std::vector<int> tied = columns_without(excluded_, exposures_);
+  OutcomeFit fit(*study_, {outcome_.outcome, outcome_.tier, &part, tied}, context);
+  model::Terms terms = fit.regression.terms();
+  for (const model::TermPointer& term : terms_without(matcher_->outcome.terms, tied)) {
+    const bool fits = first_columns(terms).back() + term->columns <=
+                      model::most_selected_columns(fit.adjustment.affordable);
+    if (term->key.is_product() && fits) terms.push_back(term);
+  }
+  if (terms != fit.regression.terms()) {
+    fit.regression.set_terms(terms);
+    fit.regression.fit(context);
+  }
+  outcome_ = fit.model();
+  prognosis_ = predict_log_odds(study_->table, outcome_, context);
+}
+
+void Matching::fit_scores(const Context& context) {
+  average_out(study_->table, outcome_, excluded_, prognosis_, context);
+  const bool shared =
+      rows_ == study_->table.total &&
+      columns_without(outcome_.absorbed, excluded_) == matcher_->propensity.absorbed();
+  if (shared) {
+    propensity_ = matcher_->propensity;
+    propensity_->exclude(excluded_);
+  } else {
+    propensity_.emplace(*study_, outcome_, eligible_, excluded_, context);
+  }
+  propensity_->select_main_effects(choose_dose(), context);
+}
+
+// One number for the exposure, by which the terms of all its propensity scores are chosen. Unless
+// it is ordered, that is each cell's mean residual: the contrast in which confounding would show.
+std::vector<float> Matching::choose_dose() {
+  const Subsample& sample = propensity_->sample();
+  const data::Dataset& data = sample.data;
+  const data::Column& first = study_->table.columns[exposures_[0]];
+  std::vector<float> dose(data.rows);
+  if (exposures_.size() == 1 && (first.is_ordered() || first.levels() == 2)) {
+    dose_of_level_ = first.normal_scores();
+    for_each_level(data.codes(exposures_[0]), {nullptr, 0, data.rows},
+                   [&](std::size_t i, int level) { dose[i] = dose_of_level_[level]; });
+    return dose;
+  }
+  data::Groups cells(data.rows);
+  for (const int exposure : exposures_) {
+    const data::Column& column = data.columns[exposure];
+    cells.refine(column.bins() + 1, [&, codes = column.codes.view()](std::size_t i) {
+      return column.bin_of_level[codes[i]] + 1;
+    });
+  }
+  std::vector<model::Residual> sums(cells.count + 1);
+  for (std::size_t i = 0; i < data.rows; ++i) {
+    const float risk = 1 / (1 + std::exp(-std::max(-40.0F, prognosis_[sample.rows[i]])));
+    const float is_case = study_->table.outcome[sample.rows[i]] == outcome_.outcome ? 1 : 0;
+    sums[cells.of_row[i]] =
+        sums[cells.of_row[i]] +
+        model::Residual{data.weight[i] * (is_case - risk), data.weight[i] * risk * (1 - risk)};
+  }
+  dose_of_level_.assign(first.total.size(), 0);
+  for_each_level(data.codes(exposures_[0]), {nullptr, 0, data.rows}, [&](std::size_t i, int level) {
+    const model::Residual& own = sums[cells.of_row[i]];
+    dose_of_level_[level] = dose[i] = static_cast<float>(own.sum / (own.variance + 1));
+  });
+  return dose;
+}
+
+// The user's own controls come first. Then columns that interact in pairs, since they may do so in
+// threes, which no score holds. Exact matching costs little while each stratum still has room for
+// several subclasses of the propensity.
+void Matching::match_exactly_on_some(const Context& context) {
+  const Table& table = study_->table;
+  const double most = rows_ / (kRowsPerStratum * kSubclassesInStratum);
+  std::vector<int> wanted = study_->adjustment(outcome_.tier, 0).forced;
+  for (const model::Terms& terms : {propensity_->regression().terms(), outcome_.terms}) {
+    for (const model::TermPointer& term : terms) {
+      if (term->key.is_product())
+        wanted.insert(wanted.end(), term->key.columns.begin(), term->key.columns.end());
     }
-    const double missing = table_->level_total[control][0] / table_->total;
-    const double where_observed = std::min(1.0, most.greatest / (1 - missing));
-    // A near copy that adds nothing to the model would only hide the exposure.
-    const bool worthwhile = most.greatest >= kWorthWeakControl && where_observed <= kNearCopy;
-    if (!predictors_[p].selected && !worthwhile) continue;
-    const bool observed = must_be_observed(missing, most.bias);
-    const double explained = observed ? where_observed : most.greatest;
-    confounders.push_back(
-        {predictors_[p], explained, explained + most.mean, {{control, -1}, Role::exact, observed}});
   }
-  std::stable_sort(
-      confounders.begin(), confounders.end(),
-      [](const Confounder& a, const Confounder& b) { return a.priority > b.priority; });
-  return confounders;
+  data::Groups finer;
+  for (const int column : columns_without(wanted, excluded_)) {
+    if (contains(matched_exactly_, column) ||
+        table.columns[column].bins() < table.columns[column].levels())
+      continue;
+    context.checkpoint();
+    finer = strata_;
+    finer.refine(table.columns[column]);
+    if (static_cast<double>(finer.count) > most) return;
+    std::swap(strata_, finer);
+    matched_exactly_.push_back(column);
+  }
 }
 
-bool Matcher::match_exactly(const std::vector<Confounder>& confounders, double budget,
-                            Strata& strata) const {
-  if (confounders.empty()) return true;
-  budget = std::max(budget, static_cast<double>(strata.count));
-  // Controls seldom depend on each other so much that most combinations are empty.
-  auto combinations = static_cast<double>(strata.count);
-  for (const Confounder& confounder : confounders)
-    combinations *= table_->variables[confounder.variable].levels();
-  if (combinations > 8 * budget) return false;
-  Strata finer = strata;
-  for (const Confounder& confounder : confounders) {
-    const Variable& variable = table_->variables[confounder.variable];
-    finer.refine(*table_, confounder.variable, group_levels(variable, variable.levels()));
-    if (static_cast<double>(finer.count) > budget) return false;
+bool Matching::match_exactly(const Context& context) {
+  std::vector<int> free;
+  for (const Control& control : controls()) {
+    if (control.role != Role::exact && control.role < Role::own)
+      free.push_back(control.item.variable);
   }
-  strata = std::move(finer);
+  // Scores cannot stand in for more controls than the rows can fit, which only the user can ask
+  // for.
+  const bool has_scores = static_cast<double>(propensity_->regression().columns()) < rows_ / 2;
+  const double most =
+      has_scores
+          ? std::max({rows_ / kRowsPerStratum, kRowsPerStratum, static_cast<double>(strata_.count)})
+          : rows_;
+  // Controls seldom depend on each other so much that nearly all combinations are empty.
+  auto combinations = static_cast<double>(strata_.count);
+  for (const int column : free) combinations *= study_->table.columns[column].levels();
+  if (has_scores && combinations > kRowsPerStratum * most && strata_.count == 1) return false;
+  data::Groups finer = strata_;
+  for (const int column : free) {
+    context.checkpoint();
+    finer.refine(study_->table.columns[column]);
+    if (static_cast<double>(finer.count) > most) return false;
+  }
+  strata_ = std::move(finer);
   return true;
 }
 
-// In bands of equal width, narrow enough to leave no confounding that `rows` could show.
-void Matcher::match_on_score(const std::vector<int>& variables, double rows, Strata& strata) const {
-  const std::vector<float> score = model_->score_without(variables);
-  double sum = 0;
-  double squares = 0;
-  for (std::size_t row = 0; row < score.size(); ++row) {
-    const double deviation = score[row] - score[0];
-    sum += table_->weight[row] * deviation;
-    squares += table_->weight[row] * deviation * deviation;
-  }
-  const double shift = sum / table_->total;
-  const double spread = std::sqrt(std::max(0.0, squares / table_->total - shift * shift));
-  const double bands_per_spread = std::clamp(std::cbrt(rows) / 4, 1.0, 64.0);
-  const auto scale = static_cast<float>(bands_per_spread / std::clamp(spread, 1e-3, 1.5));
-  const auto half = static_cast<float>(std::ceil(10 * bands_per_spread));
-  const auto centre = static_cast<float>(score[0] + shift);
-  strata.refine(
-      static_cast<std::size_t>(2 * half) + 1, [=, of_row = score.data()](std::size_t row) {
-        return static_cast<int>(std::clamp((of_row[row] - centre) * scale + half, 0.0F, 2 * half));
-      });
+std::vector<Control> Matching::controls() const {
+  const auto columns_of = [](const model::Terms& terms) {
+    std::set<int> columns;
+    for (const model::TermPointer& term : terms)
+      columns.insert(term->key.columns.begin(), term->key.columns.end());
+    return columns;
+  };
+  const std::set<int> prognostic = columns_of(outcome_.terms);
+  const std::set<int> propensity = columns_of(propensity_->regression().terms());
+  const auto role_of = [&](int v) {
+    if (const auto role = role_by_design(study_->table, v, exposures_, outcome_.tier)) return *role;
+    if (contains(excluded_, v)) return Role::tied;
+    if (contains(propensity_->absorbed(), v) || contains(matched_exactly_, v)) return Role::exact;
+    if (prognostic.count(v) + propensity.count(v) == 0) return Role::irrelevant;
+    if (is_exact_) return Role::exact;
+    if (prognostic.count(v) == 0) return Role::propensity_score;
+    return propensity.count(v) == 0 ? Role::prognostic_score : Role::both_scores;
+  };
+  std::vector<Control> controls;
+  controls.reserve(study_->table.size());
+  for (int v = 0; v < study_->table.size(); ++v)
+    controls.push_back({{v, -1}, role_of(v), contains(required_, v)});
+  return controls;
 }
 
-// Matches on the best predictors of the exposure while there is room, and sets every role.
-void Matcher::match_beside_score(std::vector<Confounder>& confounders, double budget,
-                                 Strata& strata, const Context& context) const {
-  int matched = 0;
-  // One copy serves all tries, since fresh memory costs more than the copying on tall data.
-  Strata finer({}, 0);
-  for (Confounder& confounder : confounders) {
-    context.checkpoint();
-    Role& role = confounder.control.role = confounder.selected ? Role::score : Role::no_room;
-    if (confounder.explained < kWorthMatching || matched == kMostBesideScore) continue;
-    // The score cannot stand in for a control that all but fixes the exposure.
-    const bool vital = matched == 0 && confounder.explained > kNearCopy;
-    const double room =
-        vital ? kMostBudget : budget / std::max(1.0, static_cast<double>(strata.count));
-    const Variable& variable = table_->variables[confounder.variable];
-    const int bands = static_cast<int>(std::min(room, 3 + 60 * confounder.explained));
-    const int groups = variable.numeric ? std::min(variable.levels(), bands) : variable.levels();
-    if (groups < std::min(2, variable.levels()) || groups > 2 * room) continue;
-    finer = strata;
-    finer.refine(*table_, confounder.variable, group_levels(variable, groups));
-    if (!vital && static_cast<double>(finer.count) > 1.25 * budget) continue;
-    std::swap(strata, finer);
-    ++matched;
-    role = confounder.selected ? Role::coarse_and_score : Role::coarse;
-    if (groups == variable.levels()) role = Role::exact;
-  }
+// A discriminant over its residual variance is a log odds (Haggstrom 1983).
+const data::Groups& Matching::split_by(const LinearScore& score, const Context& context) {
+  const double variance = score.residual_variance;
+  const double width =
+      std::max(width_ * std::min(variance, std::sqrt(variance) / 2), 1.0 / kFurthestSubclass);
+  const model::Predictor predictor = propensity_->predictor(score, 1 / width);
+  const auto in_widths = [&](const data::RowBlock& block, float* out) {
+    std::fill_n(out, block.size, 0);
+    predictor.add_to(study_->table, block, out, context.simd());
+  };
+  subclassify(strata_, in_widths, subclasses_, context);
+  return subclasses_;
 }
 
-Matching Matcher::match(const std::vector<int>& variables, const Context& context) const {
-  const Items& items = model_->items();
-  std::vector<Confounder> confounders = confounders_of(variables);
-  std::vector<int> observed;
-  observed.reserve(variables.size());
-  for (const int variable : variables) observed.push_back(items.observed(variable));
-  for (const Confounder& confounder : confounders) {
-    if (confounder.control.must_be_observed)
-      observed.push_back(items.observed(confounder.variable));
-  }
-  const Patterns eligible = as_patterns(observed, static_cast<int>(observed.size()));
-  const std::vector<double> counts = items.count(eligible, context);
-  const double rows = std::accumulate(counts.begin(), counts.end(), 0.0);
-  // A combination's tests split every stratum again.
-  const double per_stratum = kRowsPerStratum * static_cast<double>(variables.size());
-  const double budget = std::clamp(rows / per_stratum, kLeastBudget, kMostBudget);
-  Matching matching{Strata(items.rows_with(eligible[0], eligible.length), table_->rows), {}};
-  Strata& strata = matching.strata;
-
-  std::vector<Confounder> free;
-  for (const Confounder& confounder : confounders) {
-    const Variable& variable = table_->variables[confounder.variable];
-    if (is_fixed_category(variable)) {
-      context.checkpoint();
-      strata.refine(*table_, confounder.variable, group_levels(variable, variable.levels()));
-      matching.controls.push_back(confounder.control);
-    } else {
-      free.push_back(confounder);
-    }
-  }
-  if (!match_exactly(free, budget, strata)) {
-    match_on_score(variables, rows, strata);
-    match_beside_score(free, budget, strata, context);
-  }
-  for (const Confounder& confounder : free) matching.controls.push_back(confounder.control);
-  return matching;
+const data::Groups& Matching::strata_of(const Bits& exposed, const Context& context) {
+  return is_exact_ ? strata_ : split_by(propensity_->score_of(exposed, context), context);
 }
 
-std::vector<Arm> Matcher::tabulate(const Strata& strata, const Bits& rows) const {
-  std::vector<Arm> arms(strata.count + 1);
-  for_each_bit(rows,
-               [arm = arms.data(), stratum = strata.of_row.data(), weight = table_->weight.data(),
-                outcome = table_->outcome.data(), wanted = model_->outcome()](std::size_t row) {
-                 arm[stratum[row]].add(outcome[row] == wanted, weight[row]);
-               });
-  arms[0] = {};
-  return arms;
+const data::Groups& Matching::strata_of_dose(const Context& context) {
+  return is_exact_ ? strata_ : split_by(propensity_->score_of_dose(), context);
 }
 
-std::vector<TwoByTwo> side_by_side(const std::vector<Arm>& exposed, const std::vector<Arm>& both) {
-  std::vector<TwoByTwo> tables(exposed.size());
-  for (std::size_t s = 0; s < tables.size(); ++s) tables[s] = {exposed[s], both[s] - exposed[s]};
-  return tables;
+std::vector<float> Matching::propensity_score(const Bits& exposed, const Context& context) const {
+  if (is_exact_) return {};
+  std::vector<float> score(study_->table.rows);
+  propensity_->predictor(propensity_->score_of(exposed, context), 1)
+      .add_to(study_->table, score, context);
+  return score;
 }
 
 }  // namespace causalmine

@@ -1,52 +1,68 @@
-// Chooses the controls of an exposure, and matches on them so that the cohort survives.
+// Strata in which an exposure is as good as random: exact where those stay large, and otherwise
+// subclasses of the prognostic and the propensity score together (Leacy and Stuart 2014), within
+// the levels of any absorbed factor.
 #pragma once
 
-#include <map>
+#include <optional>
 #include <vector>
 
-#include "core/rules/outcome_model.h"
-#include "core/rules/overlap.h"
+#include "core/rules/propensity.h"
 #include "core/rules/search.h"
-#include "core/rules/strata.h"
 
 namespace causalmine {
 
-struct Matching {
-  Strata strata;
-  std::vector<Control> controls;
+// What the matchings under one outcome model share.
+struct Matcher {
+  const Study& study;
+  const OutcomeModel& outcome;
+  std::vector<float> log_odds;
+  PropensityModel propensity;
+
+  Matcher(const Study& study, const OutcomeModel& outcome, const Context& context);
 };
 
-class Matcher {
+// For the rules on one set of variables.
+class Matching {
  public:
-  // Serves rules whose variables are all among `exposures`.
-  Matcher(const OutcomeModel& model, const std::vector<int>& exposures, const Context& context);
+  // `compared` holds the rows of both arms.
+  Matching(const Matcher& matcher, const std::vector<int>& exposures, Bits compared,
+           const Context& context);
 
-  // Matches the rows on which the variables are observed: exactly on all controls where the strata
-  // stay large, else on the risk score and on the controls that predict the exposure best.
-  Matching match(const std::vector<int>& variables, const Context& context) const;
+  const Bits& eligible() const { return eligible_; }
+  const std::vector<int>& required() const { return required_; }
+  std::vector<Control> controls() const;
+  // By row. The propensity score is empty where the matching is exact.
+  const std::vector<float>& prognostic_score() const { return prognosis_; }
+  std::vector<float> propensity_score(const Bits& exposed, const Context& context) const;
 
-  // The rows of each stratum that are in the set. The first entry is for the rows left out.
-  std::vector<Arm> tabulate(const Strata& strata, const Bits& rows) const;
+  // Each of these two is valid until the next call of either.
+  const data::Groups& strata_of(const Bits& exposed, const Context& context);
+  // For a single exposure's dose (Imai and van Dyk 2004).
+  const data::Groups& strata_of_dose(const Context& context);
+  const std::vector<float>& dose_of_level() const { return dose_of_level_; }
 
  private:
-  struct Confounder : OutcomeModel::Predictor {
-    double explained = 0;  // Of the exposure's variance.
-    double priority = 0;
-    Control control;
-  };
-  std::vector<Confounder> confounders_of(const std::vector<int>& variables) const;
-  bool match_exactly(const std::vector<Confounder>& confounders, double budget,
-                     Strata& strata) const;
-  void match_beside_score(std::vector<Confounder>& confounders, double budget, Strata& strata,
-                          const Context& context) const;
-  void match_on_score(const std::vector<int>& variables, double rows, Strata& strata) const;
+  void choose_rows(const Context& context);
+  void stratify(const Context& context);
+  void fit_scores(const Context& context);
+  void refit_outcome(const Context& context);
+  std::vector<float> choose_dose();
+  void match_exactly_on_some(const Context& context);
+  bool match_exactly(const Context& context);
+  const data::Groups& split_by(const LinearScore& score, const Context& context);
 
-  const OutcomeModel* model_;
-  const Table* table_;
-  std::vector<OutcomeModel::Predictor> predictors_;
-  std::map<int, std::vector<Explained>> explained_;
+  const Matcher* matcher_;
+  const Study* study_;
+  std::vector<int> exposures_, excluded_, required_, matched_exactly_;
+  Bits eligible_;
+  double rows_ = 0;
+  OutcomeModel outcome_;
+  std::vector<float> prognosis_, dose_of_level_;
+  std::optional<PropensityModel> propensity_;
+  double width_ = 0;  // Of a subclass, in log odds.
+  bool is_exact_ = false;
+  data::Groups strata_;  // Before the propensity score splits them.
+  data::Groups subclasses_;
 };
-
-std::vector<TwoByTwo> side_by_side(const std::vector<Arm>& exposed, const std::vector<Arm>& both);
 
 }  // namespace causalmine

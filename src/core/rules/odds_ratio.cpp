@@ -91,8 +91,27 @@ Distribution null_distribution(const Urn& urn) {
   return result;
 }
 
+// The odds ratio at which `observed` or more has the chance `tail` (Cornfield 1956). `null` counts
+// from 0.
+double exact_lower_limit(const std::vector<double>& null, std::size_t observed, double tail) {
+  if (observed == 0) return 0;
+  double low = -50;
+  double high = 50;
+  for (int halving = 0; halving < 32; ++halving) {
+    const double middle = (low + high) / 2;
+    const double ratio = std::exp(middle);
+    // Horner's rule, outwards from the observed count. An overflow still compares rightly.
+    double above = 0;
+    double below = 0;
+    for (std::size_t k = null.size(); k-- > observed;) above = above * ratio + null[k];
+    for (std::size_t k = 0; k < observed; ++k) below = (below + null[k]) / ratio;
+    (above * (1 - tail) < below * tail ? low : high) = middle;
+  }
+  return std::exp((low + high) / 2);
+}
+
 // Twice the smaller tail of the exposed cases, given every stratum's margins.
-void test_exactly(const std::vector<TwoByTwo>& strata, Estimate& estimate) {
+void test_exactly(const std::vector<TwoByTwo>& strata, double z, Estimate& estimate) {
   Distribution sum;
   double observed = 0;
   for (const auto& [exposed, unexposed] : strata) {
@@ -102,15 +121,36 @@ void test_exactly(const std::vector<TwoByTwo>& strata, Estimate& estimate) {
     observed += exposed.cases;
     sum.convolve(null_distribution(urn));
   }
-  double below = Distribution::kNegligible;
-  double above = Distribution::kNegligible;
-  for (std::size_t i = 0; i < sum.mass.size(); ++i) {
-    const double value = sum.first + static_cast<double>(i);
-    if (value <= observed) below += sum.mass[i];
-    if (value >= observed) above += sum.mass[i];
+  std::vector<double>& mass = sum.mass;
+  estimate.best_p_value = std::min({1.0, 2 * mass.front(), 2 * mass.back()});
+  const double place = observed - sum.first;
+  if (place < 0 || place >= static_cast<double>(mass.size())) {
+    estimate.p_value = Distribution::kNegligible;
+    return;
   }
+  const auto at = static_cast<std::size_t>(place);
+  const double below = std::accumulate(mass.data(), mass.data() + at + 1, 0.0);
+  const double above = std::accumulate(mass.data() + at, mass.data() + mass.size(), 0.0);
   estimate.p_value = std::min({1.0, 2 * below, 2 * above});
-  estimate.best_p_value = std::min({1.0, 2 * sum.mass.front(), 2 * sum.mass.back()});
+  // This far out, the tail that an interval needs has been dropped as negligible.
+  if (estimate.p_value < std::sqrt(Distribution::kNegligible)) return;
+  estimate.low = exact_lower_limit(mass, at, normal_cdf(-z));
+  std::reverse(mass.begin(), mass.end());
+  estimate.high = 1 / exact_lower_limit(mass, mass.size() - 1 - at, normal_cdf(-z));
+  // These limits surround the conditional estimate, from which very uneven strata can part ours.
+  estimate.low = std::min(estimate.low, estimate.odds_ratio);
+  estimate.high = std::max(estimate.high, estimate.odds_ratio);
+}
+
+// The test and the interval are two approximations, which can part at the margin. There Miettinen's
+// (1976) test-based limit is accurate, and takes the place of the one nearer to 1.
+void reconcile(Estimate& estimate, double statistic, double z) {
+  const bool holds_one = estimate.low <= 1 && estimate.high >= 1;
+  if (holds_one == (std::fabs(statistic) < z)) return;
+  const double limit = statistic == 0 || !std::isfinite(std::log(estimate.odds_ratio))
+                           ? 1
+                           : std::pow(estimate.odds_ratio, 1 - z / std::fabs(statistic));
+  (estimate.odds_ratio > 1 ? estimate.low : estimate.high) = limit;
 }
 
 double corrected_z(double excess, double variance) {
@@ -149,38 +189,43 @@ Estimate mantel_haenszel(const std::vector<TwoByTwo>& strata, double z) {
   estimate.rows = sums.rows;
   estimate.exposed = sums.exposed;
   if (sums.variance >= kLeastNormalVariance) {
-    estimate.p_value = normal_two_sided_p(corrected_z(r - s, sums.variance));
+    const double statistic = corrected_z(r - s, sums.variance);
+    estimate.p_value = normal_two_sided_p(statistic);
+    reconcile(estimate, statistic, z);
     const double most = std::max(sums.most_excess, sums.most_deficit);
     estimate.best_p_value = normal_two_sided_p(corrected_z(most, sums.variance));
   } else if (sums.variance > 0) {
-    test_exactly(strata, estimate);
+    test_exactly(strata, z, estimate);
   }
   return estimate;
 }
 
-// Under a common odds ratio psi, r - psi * s has mean 0 and variance psi * sato in each group.
-double compare_odds_ratios(const std::vector<TwoByTwo>& first,
-                           const std::vector<TwoByTwo>& second) {
-  const Sums a = sum_strata(first);
-  const Sums b = sum_strata(second);
-  const double common = (a.r + b.r) / (a.s + b.s);
-  const double variance = common * a.sato * b.sato / (a.sato + b.sato);
-  if (!std::isfinite(variance) || variance <= 0) return 0;
-  // One more exposed case moves r - psi * s by between 1 and psi.
-  const double step = std::sqrt(common);
-  return corrected_z((a.r - common * a.s) / step, variance / common);
+double trend_statistic(const std::vector<DoseSums>& strata) {
+  double excess = 0;
+  double variance = 0;
+  for (const DoseSums& sums : strata) {
+    if (sums.rows < 2) continue;
+    excess += sums.product - sums.dose * sums.response / sums.rows;
+    variance += std::max(0.0, sums.dose_squared - sums.dose * sums.dose / sums.rows) *
+                (sums.response_squared - sums.response * sums.response / sums.rows) /
+                (sums.rows - 1);
+  }
+  return variance > 1e-6 ? excess / std::sqrt(variance) : 0;
 }
 
-std::vector<double> adjust_p_values(const std::vector<double>& p_values, double tests) {
+std::vector<double> adjust_p_values(const std::vector<double>& p_values, double tests,
+                                    const std::vector<bool>& counted) {
   std::vector<std::size_t> order(p_values.size());
   std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(),
-            [&](std::size_t a, std::size_t b) { return p_values[a] < p_values[b]; });
+  std::stable_sort(order.begin(), order.end(),
+                   [&](std::size_t a, std::size_t b) { return p_values[a] < p_values[b]; });
   std::vector<double> adjusted(p_values.size());
   double least = 1;
-  for (std::size_t rank = order.size(); rank > 0; --rank) {
-    least = std::min(least, p_values[order[rank - 1]] * tests / static_cast<double>(rank));
-    adjusted[order[rank - 1]] = least;
+  auto discoveries =
+      static_cast<double>(order.size() - std::count(counted.begin(), counted.end(), false));
+  for (auto at = order.rbegin(); at != order.rend(); ++at) {
+    adjusted[*at] = least = std::min(least, p_values[*at] * tests / std::max(1.0, discoveries));
+    if (counted.empty() || counted[*at]) --discoveries;
   }
   return adjusted;
 }

@@ -38,14 +38,22 @@ struct Estimate {
 Estimate crude_estimate(const TwoByTwo& table, double z);
 Estimate paired_estimate(double only_exposed_is_case, double only_unexposed_is_case, double z);
 
-// The Mantel-Haenszel estimate with the Robins-Breslow-Greenland interval, or Sato's where the
-// estimate is 0 or infinite. The test has a continuity correction, and is exact in sparse strata.
+// The Mantel-Haenszel estimate, with the interval of Robins, Breslow and Greenland (1986), or
+// Sato's (1990) where the estimate is 0 or infinite. The test has a continuity correction. In
+// sparse strata the test and the interval are exact. The interval holds 1 just if the test accepts.
 Estimate mantel_haenszel(const std::vector<TwoByTwo>& strata, double z);
 
-// A normal statistic, positive if the common odds ratio is greater in `first` than in `second`.
-double compare_odds_ratios(const std::vector<TwoByTwo>& first, const std::vector<TwoByTwo>& second);
+// One stratum's sums of the weights, and of the weights times each product.
+struct DoseSums {
+  double rows = 0, dose = 0, dose_squared = 0, response = 0, response_squared = 0, product = 0;
+};
 
-// Benjamini-Hochberg, for the p-values given and as many more of 1 as make `tests`.
-std::vector<double> adjust_p_values(const std::vector<double>& p_values, double tests);
+// Mantel's (1963) test for trend, as a normal statistic. It is 0 if nothing varies.
+double trend_statistic(const std::vector<DoseSums>& strata);
+
+// Benjamini-Hochberg, for the p-values given and as many more of 1 as make `tests`. If `counted` is
+// given, only those p-values add to the number of discoveries.
+std::vector<double> adjust_p_values(const std::vector<double>& p_values, double tests,
+                                    const std::vector<bool>& counted = {});
 
 }  // namespace causalmine

@@ -2,202 +2,119 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
+
+#include "core/model/predictor.h"
 
 namespace causalmine {
 namespace {
 
-constexpr double kSignalLevel = 0.05;
-constexpr double kWeakLevel = 0.1;
-constexpr std::size_t kMostWeakPredictors = 40;
+// Neither a score nor a screen needs more accuracy.
+const model::FitOptions kQuickly{model::kWeakRidge, 1, 8192, 0.15, true};
 
-// A needless control costs little and a missing one costs a false rule, so the level lets in half
-// a needless variable on average, or a twentieth of those selected.
-double entry_level(double variables, double selected) {
-  return std::min(0.2, std::max(0.5, 0.05 * selected) / variables);
+std::vector<std::uint8_t> mark_cases(const Table& table, const OutcomeFit::Request& request) {
+  std::vector<std::uint8_t> is_case =
+      request.part != nullptr ? request.part->take(table.outcome) : table.outcome;
+  for (std::uint8_t& outcome : is_case)
+    outcome = static_cast<std::uint8_t>(outcome == request.outcome);
+  return is_case;
 }
 
-// Of twins, the one that the user forces, and then one whose levels are free of any order.
-std::vector<int> by_preference(const Table& table) {
-  std::vector<int> order(table.size());
-  std::iota(order.begin(), order.end(), 0);
-  const auto rank = [&](int v) {
-    return 2 * static_cast<int>(!table.variables[v].forced()) +
-           static_cast<int>(table.variables[v].numeric);
-  };
-  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return rank(a) < rank(b); });
-  return order;
+void average_over_axis(const std::vector<double>& totals, std::size_t stride,
+                       std::vector<double>& of_cell) {
+  const double all = std::accumulate(totals.begin(), totals.end(), 0.0);
+  for (std::size_t first = 0; first < of_cell.size(); ++first) {
+    if (first / stride % totals.size() != 0) continue;
+    double mean = 0;
+    for (std::size_t k = 0; k < totals.size(); ++k)
+      mean += of_cell[first + k * stride] * totals[k] / all;
+    for (std::size_t k = 0; k < totals.size(); ++k) of_cell[first + k * stride] = mean;
+  }
+}
+
+// A main effect's fitted noise would follow each row's own outcome, and so narrow the strata's
+// variance. James and Stein's (1961) factor, 1 - degrees of freedom / chi-square, takes most of it
+// out.
+std::vector<double> shrunken_effects(const Table& table, const OutcomeModel& model, std::size_t t) {
+  const model::Term& term = *model.terms[t];
+  std::vector<double> effects = term.effects(model.coefficients[t].data());
+  if (!term.key.is_main()) return effects;
+  const std::vector<double> totals = cell_totals(table, term.grid[0]);
+  const double mean =
+      std::inner_product(totals.begin(), totals.end(), effects.begin(), 0.0) / table.total;
+  double chi_square = 0;
+  for (std::size_t cell = 0; cell < effects.size(); ++cell) {
+    chi_square += std::pow(effects[cell] - mean, 2) * totals[cell] / table.total * model.rows *
+                  model.mean_variance;
+  }
+  const double kept = chi_square > term.columns ? 1 - term.columns / chi_square : 0;
+  for (double& effect : effects) effect = mean + kept * (effect - mean);
+  return effects;
 }
 
 }  // namespace
 
-OutcomeModel::OutcomeModel(const Items& items, int outcome, int tier, const Context& context)
-    : items_(&items), outcome_(outcome), tier_(tier), fit_(items.table(), outcome) {
-  const Table& table = items.table();
-  for (const int variable : by_preference(table)) {
-    const std::vector<double>& totals = table.level_total[variable];
-    const bool constant = *std::max_element(totals.begin(), totals.end()) == table.total;
-    if (!may_control(variable) || constant) continue;
-    Logistic::Member& member = fit_.members()[main_of(variable)];
-    if (table.variables[variable].forced()) member.in = member.fixed = true;
-  }
-  auto& members = fit_.members();
-  const auto variables = static_cast<double>(members.size());
-  for (double level = entry_level(variables, 0);;) {
-    for (Logistic::Member& member : members) member.log_level = std::log(level);
-    fit_.fit(context);
-    const auto selected = std::count_if(members.begin(), members.end(),
-                                        [](const Logistic::Member& member) { return member.in; });
-    level = entry_level(variables, static_cast<double>(selected));
-    const auto would_enter = [&](const Logistic::Member& member) {
-      return !member.in && member.log_p < std::log(level) && member.log_p >= member.log_level;
-    };
-    if (std::none_of(members.begin(), members.end(), would_enter)) break;
-  }
-  forget_noise(context);
+OutcomeFit::OutcomeFit(const Study& study, const Request& request, const Context& context)
+    : outcome(request.outcome),
+      tier(request.tier),
+      regression(request.part != nullptr ? request.part->data : study.table,
+                 model::binomial(mark_cases(study.table, request)), kQuickly) {
+  const double share = 1 / (1 + std::exp(-regression.parameters()[0]));
+  const std::size_t affordable =
+      model::affordable_columns(4 * share * (1 - share) * regression.data().total);
+  adjustment = adjustment_without(study.adjustment(tier, affordable), request.left_out);
+  absorbed = absorb_finest_factor(regression, study.terms, adjustment);
+  regression.set_terms(affordable_terms(study.terms, adjustment));
+  regression.fit(context);
+  select_main_effects(regression, study.terms, adjustment, context);
+  absorb_many_levels(regression, study.terms, adjustment, absorbed, context);
 }
 
-// Controls chosen from pure noise give each exposure further chances to look significant, which
-// nearly doubles the false alarms. So none is chosen unless something predicts the outcome alone,
-// or far beyond doubt together with others.
-void OutcomeModel::forget_noise(const Context& context) {
-  auto& members = fit_.members();
-  const double level = std::log(kSignalLevel / static_cast<double>(members.size() + 1));
-  const auto is_signal = [=](const Logistic::Member& member) {
-    return member.crude_log_p < level || (member.in && member.log_p < level - std::log(20.0));
-  };
-  if (std::any_of(members.begin(), members.end(), is_signal)) return;
-  for (Logistic::Member& member : members) {
-    if (member.fixed) continue;
-    member.in = member.offered = false;
-    member.only_helps = true;
-    std::fill(member.term.coefficients.begin(), member.term.coefficients.end(), 0);
+OutcomeModel OutcomeFit::model() const {
+  OutcomeModel model{outcome, tier, regression.terms(), {}, absorbed, regression.data().total, 0};
+  for (std::size_t t = 0; t < model.terms.size(); ++t) {
+    const double* first = regression.parameters().data() + regression.place(t);
+    model.coefficients.emplace_back(first, first + model.terms[t]->columns);
   }
-  fit_.fit(context);
+  const std::vector<float>& information = regression.derivatives().information;
+  model.mean_variance =
+      std::accumulate(information.begin(), information.end(), 0.0) / regression.data().total;
+  return model;
 }
 
-int OutcomeModel::main_of(int variable) {
-  const Table& table = items_->table();
-  const auto [place, added] = main_of_twin_.emplace(table.twin[variable], 0);
-  if (added) {
-    place->second = fit_.add(main_term(table, variable, fit_.events()));
-    Logistic::Member& member = fit_.members()[place->second];
-    member.offered = may_control(variable);
-    member.only_helps = !member.offered;
-  }
-  return place->second;
+std::vector<float> predict_log_odds(const Table& table, const OutcomeModel& model,
+                                    const Context& context) {
+  model::Predictor predictor;
+  for (std::size_t t = 0; t < model.terms.size(); ++t)
+    predictor.add(*model.terms[t], shrunken_effects(table, model, t));
+  std::vector<float> log_odds(table.rows);
+  predictor.add_to(table, log_odds, context);
+  return log_odds;
 }
 
-Pattern OutcomeModel::product_of(const Pattern& pattern) const {
-  const Items& items = *items_;
-  Pattern product = pattern;
-  for (int& item : product) {
-    const int variable = items[item].variable;
-    const bool two_valued = items.table().variables[variable].items == 2;
-    if (two_valued && item > 0 && items[item - 1].variable == variable) --item;
-  }
-  return product;
-}
-
-int OutcomeModel::member_of(const Pattern& product) {
-  const auto found = member_of_product_.find(product);
-  if (found != member_of_product_.end()) return found->second;
-  const Items& items = *items_;
-  Bits rows = items.rows_with(nullptr, 0);
-  for (const int item : product) {
-    // Beside its parts, a product spans the same with an item's opposite, which may be sparser.
-    const Word flip = items.total(item) > items.table().total / 2 ? ~Word{0} : 0;
-    intersect(rows, items.rows(items.observed(items[item].variable)));
-    for (std::size_t word = 0; word < rows.size(); ++word)
-      rows[word] &= items.rows(item)[word] ^ flip;
-  }
-  const int length = static_cast<int>(product.size());
-  const int index =
-      fit_.add(product_term(items.variables_of(product.data(), length), std::move(rows)));
-  fit_.members()[index].offered = false;
-  fit_.members()[index].only_helps = true;
-  return member_of_product_[product] = index;
-}
-
-// The terms beyond which a product must predict the outcome.
-std::vector<int> OutcomeModel::helpers_of(const Pattern& product) {
-  std::vector<int> helpers;
-  for (std::size_t part = 0; part < product.size(); ++part) {
-    helpers.push_back(main_of((*items_)[product[part]].variable));
-    if (fit_.members()[helpers.back()].term.spline) helpers.push_back(member_of({product[part]}));
-    if (product.size() == 2) continue;
-    Pattern rest = product;
-    rest.erase(rest.begin() + static_cast<std::ptrdiff_t>(part));
-    helpers.push_back(member_of(rest));
-  }
-  return helpers;
-}
-
-void OutcomeModel::offer_products(const std::vector<Pattern>& patterns, double level,
-                                  const Context& context) {
-  if (patterns.empty()) return;
-  auto& members = fit_.members();
-  for (const Pattern& pattern : patterns) {
-    const Pattern product = product_of(pattern);
-    const std::vector<int> helpers = helpers_of(product);
-    for (const int helper : helpers) members[helper].in = true;
-    Logistic::Member& member = members[member_of(product)];
-    member.needs = helpers;
-    member.offered = true;
-    member.only_helps = false;
-    member.log_level = std::log(level);
-  }
-  fit_.fit(context);
-  for (Logistic::Member& member : members)
-    member.offered = member.offered && !member.term.is_product();
-}
-
-bool OutcomeModel::has_product(const Pattern& pattern) const {
-  const auto found = member_of_product_.find(product_of(pattern));
-  return found != member_of_product_.end() && fit_.members()[found->second].in;
-}
-
-void OutcomeModel::drop_barred_products(const Context& context) {
-  bool any = false;
-  for (Logistic::Member& member : fit_.members()) {
-    const std::vector<int>& variables = member.term.variables;
-    if (std::all_of(variables.begin(), variables.end(), [&](int v) { return may_control(v); }))
-      continue;
-    any = any || member.in;
-    member.in = false;
-    std::fill(member.term.coefficients.begin(), member.term.coefficients.end(), 0);
-  }
-  if (any) fit_.fit(context);
-}
-
-std::vector<OutcomeModel::Predictor> OutcomeModel::predictors() const {
-  std::vector<const Logistic::Member*> weak;
-  std::vector<Predictor> predictors;
-  for (const Logistic::Member& member : fit_.members()) {
-    if (member.term.is_product()) continue;
-    if (member.in) {
-      predictors.push_back({member.term.variables[0], true});
-    } else if (member.offered && member.log_p < std::log(kWeakLevel)) {
-      weak.push_back(&member);
+void average_out(const Table& table, const OutcomeModel& model, const std::vector<int>& excluded,
+                 std::vector<float>& log_odds, const Context& context) {
+  model::Predictor changes;
+  for (std::size_t t = 0; t < model.terms.size(); ++t) {
+    const model::Term& term = *model.terms[t];
+    if (!involves(term, excluded)) continue;
+    const std::vector<double> effects = shrunken_effects(table, model, t);
+    std::vector<double> means = effects;
+    std::size_t stride = 1;
+    for (const data::Axis& axis : term.grid) {
+      if (contains(excluded, axis.column))
+        average_over_axis(cell_totals(table, axis), stride, means);
+      stride *= axis.cells;
     }
-  }
-  std::stable_sort(weak.begin(), weak.end(), [](auto* a, auto* b) { return a->log_p < b->log_p; });
-  weak.resize(std::min(weak.size(), kMostWeakPredictors));
-  for (const auto* member : weak) predictors.push_back({member->term.variables[0], false});
-  return predictors;
-}
-
-std::vector<float> OutcomeModel::score_without(const std::vector<int>& variables) const {
-  const Table& table = items_->table();
-  std::vector<float> score = fit_.score();
-  for (const Logistic::Member& member : fit_.members()) {
-    const std::vector<int>& own = member.term.variables;
-    if (member.in && std::any_of(own.begin(), own.end(),
-                                 [&](int v) { return table.twin_among(v, variables); })) {
-      member.term.add_effect(table, 0, table.rows, -1, score.data());
+    // A slope's scores have the mean 0.
+    for (const model::Term::Slope& slope : term.slopes) {
+      if (contains(excluded, slope.column)) std::fill(means.begin(), means.end(), 0);
     }
+    std::transform(means.begin(), means.end(), effects.begin(), means.begin(), std::minus<>());
+    changes.add(term, means);
   }
-  return score;
+  changes.add_to(table, log_odds, context);
 }
 
 }  // namespace causalmine

@@ -25,7 +25,7 @@ struct Vote {
   Estimate estimate;
   int deciding_run = 0;
   std::uint32_t found = 0;  // A bit for each run that found the rule.
-  Reason reason = Reason::part_is_causal;
+  Reason reason = Reason::extends_rule;
 };
 
 Vote vote(const std::vector<MatchedStratum>& matched, const RuleQuestion& rule, std::uint32_t live,
@@ -136,7 +136,7 @@ class PairedJudge {
       for (Finding* finding : findings) {
         context.checkpoint();
         const Reason reason = test(level, fair, partition, *finding);
-        if (options_.list_blockers && is_untestable(reason)) {
+        if (options_.every_candidate && is_untestable(reason)) {
           finding->blockers = Blockers(fair.variables_in(mask));
         }
         context.advance();

@@ -42,7 +42,7 @@ std::vector<int> finding_of_candidate(const Search& search, const Level& level) 
 Report report_search(const Items& items, const Search& search, const ReportOptions& options,
                      const Context& context) {
   Report report;
-  report.reason_counts.resize(static_cast<std::size_t>(Reason::acts_only_together) + 1);
+  report.reason_counts.resize(kReasonNames.size());
   for (const Level& level : search.levels) {
     for (const Reason reason : level.reasons)
       ++report.reason_counts[static_cast<std::size_t>(reason)];
@@ -52,7 +52,7 @@ Report report_search(const Items& items, const Search& search, const ReportOptio
     const std::vector<int> findings = finding_of_candidate(search, level);
     for (std::size_t candidate = 0; candidate < level.reasons.size(); ++candidate) {
       const Reason reason = level.reasons[candidate];
-      if (reason == Reason::no_candidate || (!options.every_candidate && reason != Reason::causal))
+      if (reason == Reason::no_candidate || (!options.every_candidate && reason != Reason::raises))
         continue;
       context.checkpoint();
       const int* pattern = level.patterns()[candidate / level.classes];
@@ -80,6 +80,7 @@ Report report_cohort(const Table& table, const RuleQuestion& question, const Coh
   });
   Finding finding;
   finding.estimate = cohort.estimate;
+  finding.p_trend = cohort.p_trend;
   finding.blockers = Blockers(matched_variables(cohort.controls));
   const int length = static_cast<int>(question.exposure.size());
   return {{length},

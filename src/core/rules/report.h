@@ -20,7 +20,7 @@ struct Report {
 };
 
 struct ReportOptions {
-  // Or else only the causal ones.
+  // Or else only the rules.
   bool every_candidate = false;
   // Whether a row on which an exposure is missing counts as unexposed.
   bool missing_is_unexposed = false;

@@ -1,6 +1,8 @@
 // What a search for rules is asked, and what it gives back.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -18,7 +20,7 @@ struct SearchOptions {
   WalkOptions walk;
   double alpha = 0.05;
   std::uint64_t key = 0;
-  bool list_blockers = false;
+  bool every_candidate = false;  // Whether to work out the details of what is no rule.
 
   double z() const { return -normal_quantile(alpha / 2); }
 };
@@ -42,6 +44,7 @@ struct Finding {
   double p_adjusted = kNotAvailable;
   Blockers blockers;  // If it is untestable.
   int run = 0;        // Of the paired method, the one that gave the estimate.
+  double p_trend = kNotAvailable;
 };
 
 struct Search {
@@ -63,21 +66,24 @@ struct RuleQuestion {
   }
 };
 
-// How a rule's cohort treats a variable, or one of its values. R/rules-cohort.R words these.
+// How a rule's cohort treats a variable, or one of its values. R/rules-cohort.R words these by
+// name.
 enum class Role : std::uint8_t {
   exact,
-  coarse_and_score,
-  score,
-  coarse,
+  both_scores,
+  prognostic_score,
+  propensity_score,
   own,
-  twin,
-  twin_of_control,
+  tied,
   barred,
   later,
   irrelevant,
   exclusive,
-  no_room,
 };
+
+inline constexpr std::array<const char*, 10> kRoleNames{
+    "exact",  "both_scores", "prognostic_score", "propensity_score", "own", "tied",
+    "barred", "later",       "irrelevant",       "exclusive"};
 
 // Why a variable is no control of a rule on the variables `own`, whatever the data say.
 inline std::optional<Role> role_by_design(const Table& table, int variable,
@@ -98,7 +104,7 @@ inline std::vector<int> matched_variables(const std::vector<Control>& controls) 
   std::vector<int> variables;
   for (const Control& control : controls) {
     const bool listed = !variables.empty() && variables.back() == control.item.variable;
-    if (control.role <= Role::coarse && !listed) variables.push_back(control.item.variable);
+    if (control.role < Role::own && !listed) variables.push_back(control.item.variable);
   }
   return variables;
 }
@@ -111,11 +117,12 @@ struct Pairs {
 struct Cohort {
   Estimate estimate;
   Reason reason = Reason::not_significant;
+  double p_trend = kNotAvailable;
   std::vector<Control> controls;
   Bits exposed, compared;                     // `compared` holds both arms before matching.
   std::vector<std::uint32_t> stratum_of_row;  // 0 where a row has no match.
-  std::vector<float> risk_score;              // By row, for the stratified method.
-  std::vector<Pairs> pairs;                   // By stratum, for the paired method.
+  std::vector<float> prognostic_score, propensity_score;  // By row, for the stratified method.
+  std::vector<Pairs> pairs;                               // By stratum, for the paired method.
 };
 
 // Fills in `exposed`, and narrows `eligible` to the two arms.
@@ -146,7 +153,8 @@ inline TwoByTwo crude_table(const std::vector<double>& totals, const double* cou
 inline Reason judge_estimate(const Estimate& estimate, double alpha) {
   if (estimate.rows == 0) return Reason::no_overlap;
   if (estimate.best_p_value > alpha) return Reason::too_few_matches;
-  return estimate.raises(alpha) ? Reason::causal : Reason::not_significant;
+  if (!(estimate.p_value <= alpha)) return Reason::not_significant;
+  return estimate.odds_ratio > 1 ? Reason::raises : Reason::lowers;
 }
 
 inline bool is_untestable(Reason reason) {

@@ -1,245 +1,162 @@
 #include "core/rules/stratified.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 #include <utility>
 
-#include "core/rules/matcher.h"
-#include "core/rules/synergy.h"
+#include "core/rules/interactions.h"
+#include "core/rules/screen.h"
 #include "core/rules/verdicts.h"
 
 namespace causalmine {
 namespace {
 
-// The candidates that share their variables, and therefore their strata.
-using Groups = std::map<std::vector<int>, std::vector<Finding>>;
-
 // With two classes, one model and one test serve both.
 int modelled_class(const Table& table, int outcome) { return table.classes == 2 ? 1 : outcome; }
 
 std::vector<Level> walk(const Items& items, const SearchOptions& options, const Context& context) {
-  const auto await_screen = [](Level& level) {
+  const auto await_interaction = [](Level& level) {
     if (level.length == 1) return;
     std::replace(level.reasons.begin(), level.reasons.end(), Reason::not_significant,
-                 Reason::no_synergy);
+                 Reason::no_interaction);
   };
-  return walk_lattice(items, {options.walk.max_length, 1}, await_screen, context);
+  return walk_lattice(items, {options.walk.max_length, 1}, await_interaction, context);
 }
 
-// Earliest first. Exposures without a tier may be controlled for anything, so they come last.
-std::vector<int> exposure_tiers(const Table& table) {
-  std::set<int> distinct;
+std::set<int> exposure_tiers(const Table& table) {
+  std::set<int> tiers;
   for (const Variable& variable : table.variables) {
-    if (variable.exposure) distinct.insert(variable.tier);
+    if (variable.exposure) tiers.insert(variable.tier);
   }
-  std::vector<int> tiers(distinct.begin(), distinct.end());
-  if (distinct.count(0) != 0) std::rotate(tiers.begin(), tiers.begin() + 1, tiers.end());
   return tiers;
 }
 
-// Calls use(model, groups) with the model of each tier and the combinations that passed its screen.
-template <class Use>
-void for_each_model(const Items& items, std::vector<Level>& levels, int outcome, double alpha,
-                    const Context& context, const Use& use) {
-  std::vector<std::vector<Pattern>> inherited(levels.size() + 1);
-  for (const int tier : exposure_tiers(items.table())) {
-    context.begin_phase("Choosing controls", 1);
-    OutcomeModel model(items, outcome, tier, context);
-    Groups groups;
-    for (int length = 2; length <= static_cast<int>(levels.size()); ++length) {
-      Level& level = levels[length - 1];
-      // As lenient as the final test, in which the four cells of an interaction count together.
-      const double threshold =
-          std::min(0.01, 4 * alpha * share_of_alpha(length) / std::max(1.0, count_tests(level)));
-      model.offer_products(inherited[length], threshold, context);
-      for (const Suspect& suspect :
-           screen_combinations(levels, length, threshold, model, context)) {
-        const int* first = level.patterns()[suspect.pattern];
-        const Pattern pattern(first, first + length);
-        if (model.has_product(pattern)) inherited[length].push_back(pattern);
-        if (suspect.explained) {
-          level.reasons[level.candidate(suspect.pattern, suspect.outcome)] =
-              Reason::explained_by_others;
-        } else {
-          groups[items.variables_of(first, length)].push_back(
-              {length, suspect.pattern, suspect.outcome, {}, kNotAvailable, {}});
-        }
+// The live patterns on these variables. A level is in lexical order, so each choice of items for
+// the first variables is one range of it.
+void find_patterns(const Items& items, const Level& level, VariableSet& set) {
+  const Patterns patterns = level.patterns();
+  const auto first_from = [&](Span range, int part, int item) {
+    while (range.size() > 0) {
+      const std::size_t middle = range.begin + range.size() / 2;
+      range =
+          patterns[middle][part] < item ? Span{middle + 1, range.end} : Span{range.begin, middle};
+    }
+    return range.begin;
+  };
+  std::vector<Span> ranges{{0, patterns.count}};
+  for (int part = 0; part < level.length; ++part) {
+    std::vector<Span> narrower;
+    for (const Span& range : ranges) {
+      for (int item = items.first_of(set.variables[part]);
+           item < items.first_of(set.variables[part] + 1); ++item) {
+        const Span own{first_from(range, part, item), first_from(range, part, item + 1)};
+        if (own.size() > 0) narrower.push_back(own);
       }
     }
-    model.drop_barred_products(context);
-    use(model, groups);
+    ranges = std::move(narrower);
+  }
+  for (const Span& range : ranges) {
+    const bool live = level.live[level.candidate(range.begin, set.outcome)] != 0 ||
+                      (level.classes == 2 && level.live[level.candidate(range.begin, 0)] != 0);
+    if (live) set.tests.emplace_back().pattern = range.begin;
   }
 }
 
-void add_singles(const OutcomeModel& model, const Level& level, Groups& groups) {
-  const Table& table = model.items().table();
-  for (std::size_t pattern = 0; pattern < level.size(); ++pattern) {
-    const int variable = model.items()[level.items[pattern]].variable;
-    if (table.variables[variable].tier != model.tier()) continue;
-    for (int outcome = 0; outcome < table.classes; ++outcome) {
-      if (modelled_class(table, outcome) == model.outcome() &&
-          level.live[level.candidate(pattern, outcome)] != 0) {
-        groups[{variable}].push_back({1, pattern, outcome, {}, kNotAvailable, {}});
-      }
-    }
+// Fits the model of one class and tier, and lists the sets of variables that it has to test.
+OutcomeModel propose_sets(const Study& study, const OutcomeFit::Request& request,
+                          const Search& search, double alpha, std::vector<VariableSet>& sets,
+                          const Context& context) {
+  context.begin_phase("Modelling the outcome", 1);
+  OutcomeFit fit(study, request, context);
+  const std::vector<Screen> screens = screen_exposures(study, fit, alpha, context);
+  const auto add = [&](const std::vector<int>& variables) -> VariableSet* {
+    if (variables.size() > search.levels.size() ||
+        earliest_tier(study.table, variables) != request.tier)
+      return nullptr;
+    VariableSet set;
+    set.variables = variables;
+    set.outcome = request.outcome;
+    find_patterns(study.items, search.levels[variables.size() - 1], set);
+    return set.tests.empty() ? nullptr : &sets.emplace_back(std::move(set));
+  };
+  const double log_bonferroni = std::log(alpha / study.table.size());
+  for (int v = 0; v < study.table.size(); ++v) {
+    VariableSet* set = add({v});
+    if (set == nullptr) continue;
+    set->screened_out = !screens[v].worth_a_cohort;
+    if (screens[v].log_p_without_doubles <= log_bonferroni) set->doubles = screens[v].doubles;
   }
-}
-
-std::vector<Arm> minus(std::vector<Arm> arms, const std::vector<Arm>& others) {
-  for (std::size_t s = 0; s < arms.size(); ++s) arms[s] = arms[s] - others[s];
-  return arms;
-}
-
-// Tests the candidates of one group.
-class GroupTest {
- public:
-  GroupTest(const OutcomeModel& model, const Matcher& matcher, Matching matching, double z)
-      : model_(model),
-        matcher_(matcher),
-        matching_(std::move(matching)),
-        z_(z),
-        all_(tabulate({})) {}
-
-  Tested test(const Finding& finding, const Pattern& pattern) {
-    Tested tested{finding, 0, {}, false};
-    const bool mirrored = finding.outcome != model_.outcome();
-    if (pattern != last_pattern_) {
-      exposed_ = tabulate(last_pattern_ = pattern);
-      estimate_ = mantel_haenszel(side_by_side(exposed_, all_), z_);
-    }
-    const auto orient = [=](const Estimate& estimate) {
-      return mirrored ? estimate.mirrored() : estimate;
+  // Doubles stand or fall together.
+  for (VariableSet& set : sets) {
+    const Screen& own = screens[set.variables[0]];
+    const auto matters = [&](int other) {
+      return screens[other].log_p_without_doubles <= log_bonferroni;
     };
-    tested.finding.estimate = orient(estimate_);
-    tested.finding.blockers = Blockers(matched_variables(matching_.controls));
-    for (std::size_t left_out = 0; pattern.size() > 1 && left_out < pattern.size(); ++left_out) {
-      Pattern others = pattern;
-      others.erase(others.begin() + static_cast<std::ptrdiff_t>(left_out));
-      const std::vector<Arm> rest = tabulate(others);
-      const std::vector<Arm> item = tabulate({pattern[left_out]});
-      const auto without_item = side_by_side(minus(rest, exposed_), minus(all_, item));
-      const double synergy = compare_odds_ratios(side_by_side(exposed_, item), without_item);
-      const double p = normal_two_sided_p(std::max(0.0, mirrored ? -synergy : synergy));
-      tested.synergy_p = std::max(tested.synergy_p, p);
-      tested.parts.push_back({orient(mantel_haenszel(side_by_side(exposed_, rest), z_)),
-                              orient(mantel_haenszel(without_item, z_))});
-    }
-    return tested;
+    if (set.doubles.empty())
+      std::copy_if(own.doubles.begin(), own.doubles.end(), std::back_inserter(set.doubles),
+                   matters);
   }
-
- private:
-  std::vector<Arm> tabulate(const Pattern& pattern) const {
-    const int length = static_cast<int>(pattern.size());
-    return matcher_.tabulate(matching_.strata, model_.items().rows_with(pattern.data(), length));
+  for (const auto& [variables, log_p] : find_interactions(study, search.levels, fit, context)) {
+    if (VariableSet* set = add(variables)) set->p_value = std::exp(log_p);
   }
-
-  const OutcomeModel& model_;
-  const Matcher& matcher_;
-  Matching matching_;
-  double z_;
-  std::vector<Arm> all_, exposed_;
-  Pattern last_pattern_;
-  Estimate estimate_;
-};
-
-void test_groups(const OutcomeModel& model, const Groups& groups, const std::vector<Level>& levels,
-                 double z, std::vector<Tested>& tested, const Context& context) {
-  std::set<int> exposures;
-  std::vector<const Groups::value_type*> tasks;
-  for (const auto& group : groups) {
-    exposures.insert(group.first.begin(), group.first.end());
-    tasks.push_back(&group);
-  }
-  const Matcher matcher(model, {exposures.begin(), exposures.end()}, context);
-  std::vector<std::vector<Tested>> results(tasks.size());
-  context.begin_phase("Testing cohorts", 2 * tasks.size());
-  context.parallel_for(tasks.size(), [&](std::size_t task, int) {
-    const auto& [variables, findings] = *tasks[task];
-    GroupTest group(model, matcher, matcher.match(variables, context.with_threads(1)), z);
-    for (const Finding& finding : findings) {
-      context.checkpoint();
-      const int* first = levels[finding.length - 1].patterns()[finding.pattern];
-      results[task].push_back(group.test(finding, {first, first + finding.length}));
-      const Level& level = levels[finding.length - 1];
-      results[task].back().holds_every_case =
-          level.counts[level.candidate(finding.pattern, finding.outcome)] ==
-          model.items().table().class_total[finding.outcome];
-    }
-    context.advance();
-  });
-  for (auto& result : results) std::move(result.begin(), result.end(), std::back_inserter(tested));
-}
-
-void list_other_variables(const OutcomeModel& model, const std::vector<int>& own,
-                          std::vector<Control>& controls) {
-  const Table& table = model.items().table();
-  std::vector<bool> listed(table.size());
-  for (const Control& control : controls) listed[control.item.variable] = true;
-  const std::vector<int> matched = matched_variables(controls);
-  for (int variable = 0; variable < table.size(); ++variable) {
-    if (listed[variable]) continue;
-    Role role = role_by_design(table, variable, own, model.tier()).value_or(Role::irrelevant);
-    if (role != Role::own && table.twin_among(variable, own)) role = Role::twin;
-    if (role == Role::irrelevant && table.twin_among(variable, matched))
-      role = Role::twin_of_control;
-    controls.push_back({{variable, -1}, role, false});
-  }
-}
-
-Cohort build_cohort(const OutcomeModel& model, const RuleQuestion& question,
-                    const SearchOptions& options, const Context& context) {
-  const std::vector<int> variables = question.variables();
-  const Matcher matcher(model, variables, context);
-  Matching matching = matcher.match(variables, context);
-  Cohort cohort = open_cohort(model.items(), question, model.items().rows_observing(variables));
-  const auto tables = side_by_side(matcher.tabulate(matching.strata, cohort.exposed),
-                                   matcher.tabulate(matching.strata, cohort.compared));
-  cohort.estimate = mantel_haenszel(tables, options.z());
-  if (question.outcome != model.outcome()) cohort.estimate = cohort.estimate.mirrored();
-  cohort.reason = judge_estimate(cohort.estimate, options.alpha);
-  cohort.stratum_of_row = std::move(matching.strata.of_row);
-  for (std::size_t row = 0; row < cohort.stratum_of_row.size(); ++row) {
-    const TwoByTwo& table = tables[cohort.stratum_of_row[row]];
-    if (!has_bit(cohort.compared, row) || table.exposed.size() == 0 ||
-        table.unexposed.size() == 0) {
-      cohort.stratum_of_row[row] = 0;
-    }
-  }
-  cohort.risk_score = model.score_without(variables);
-  cohort.controls = std::move(matching.controls);
-  list_other_variables(model, variables, cohort.controls);
-  return cohort;
+  return fit.model();
 }
 
 }  // namespace
 
-Search search_stratified(const Items& items, const SearchOptions& options, const Context& context) {
-  Search search{walk(items, options, context), {}};
-  if (count_tests(search.levels[0]) == 0) return search;
-  std::vector<Tested> tested;
-  for (int outcome = modelled_class(items.table(), 0); outcome < items.table().classes; ++outcome) {
-    for_each_model(items, search.levels, outcome, options.alpha, context,
-                   [&](const OutcomeModel& model, Groups& groups) {
-                     add_singles(model, search.levels[0], groups);
-                     test_groups(model, groups, search.levels, options.z(), tested, context);
-                   });
+StratifiedSearch search_stratified(const Study& study, const SearchOptions& options,
+                                   const Context& context) {
+  StratifiedSearch search;
+  search.levels = walk(study.items, options, context);
+  const std::vector<std::uint32_t>& live = search.levels[0].live;
+  if (std::count(live.begin(), live.end(), 0) == static_cast<std::ptrdiff_t>(live.size()))
+    return search;
+  for (int outcome = modelled_class(study.table, 0); outcome < study.table.classes; ++outcome) {
+    for (const int tier : exposure_tiers(study.table)) {
+      std::vector<VariableSet> sets;
+      search.models.push_back(
+          propose_sets(study, {outcome, tier, nullptr, {}}, search, options.alpha, sets, context));
+      context.begin_phase("Testing cohorts", sets.size());
+      const Matcher matcher(study, search.models.back(), context);
+      context.parallel_for(sets.size(), [&](std::size_t task, int) {
+        VariableSet& set = sets[task];
+        if (!set.screened_out || options.every_candidate) {
+          test_in_cohorts(matcher, search.levels[set.variables.size() - 1],
+                          {options.alpha, options.z()}, set, context.with_threads(1));
+        }
+        context.advance();
+      });
+      std::move(sets.begin(), sets.end(), std::back_inserter(search.sets));
+    }
   }
-  reach_verdicts(items, tested, options.alpha, search);
+  std::stable_sort(search.sets.begin(), search.sets.end(),
+                   [](const VariableSet& a, const VariableSet& b) {
+                     return a.variables.size() < b.variables.size();
+                   });
+  reach_verdicts(study.items, search.sets, options.alpha, search);
   return search;
 }
 
-Cohort stratified_cohort(const Items& items, const SearchOptions& options,
-                         const RuleQuestion& question, const Context& context) {
-  std::vector<Level> levels = walk(items, options, context);
-  const int tier = earliest_tier(items.table(), question.variables());
-  Cohort cohort;
-  for_each_model(items, levels, modelled_class(items.table(), question.outcome), options.alpha,
-                 context, [&](const OutcomeModel& model, const Groups&) {
-                   if (model.tier() == tier)
-                     cohort = build_cohort(model, question, options, context);
-                 });
-  return cohort;
+Cohort stratified_cohort(const Study& study, const std::vector<OutcomeModel>& models,
+                         const SearchOptions& options, const RuleQuestion& question,
+                         const Context& context) {
+  const OutcomeFit::Request request{modelled_class(study.table, question.outcome),
+                                    earliest_tier(study.table, question.variables()),
+                                    nullptr,
+                                    {}};
+  const auto saved = std::find_if(models.begin(), models.end(), [&](const OutcomeModel& model) {
+    return model.outcome == request.outcome && model.tier == request.tier;
+  });
+  std::vector<VariableSet> sets;
+  const OutcomeModel model =
+      saved != models.end()
+          ? *saved
+          : propose_sets(study, request, {walk(study.items, options, context), {}}, options.alpha,
+                         sets, context);
+  return build_cohort(Matcher(study, model, context), question, {options.alpha, options.z()},
+                      context);
 }
 
 }  // namespace causalmine

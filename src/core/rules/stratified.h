@@ -1,14 +1,23 @@
 // The default method: Mantel-Haenszel tests in matched strata, with the false discovery rate held.
 #pragma once
 
-#include "core/rules/search.h"
+#include <vector>
+
+#include "core/rules/cohorts.h"
 
 namespace causalmine {
 
-Search search_stratified(const Items& items, const SearchOptions& options, const Context& context);
+struct StratifiedSearch : Search {
+  std::vector<OutcomeModel> models;
+  std::vector<VariableSet> sets;
+};
 
-// The cohort that the search would build for this rule.
-Cohort stratified_cohort(const Items& items, const SearchOptions& options,
-                         const RuleQuestion& question, const Context& context);
+StratifiedSearch search_stratified(const Study& study, const SearchOptions& options,
+                                   const Context& context);
+
+// The cohort that the search which fitted `models` would build for this rule.
+Cohort stratified_cohort(const Study& study, const std::vector<OutcomeModel>& models,
+                         const SearchOptions& options, const RuleQuestion& question,
+                         const Context& context);
 
 }  // namespace causalmine

@@ -1,8 +1,8 @@
 #include "core/rules/table.h"
 
 #include <algorithm>
-#include <map>
-#include <type_traits>
+#include <numeric>
+#include <utility>
 
 #include "core/algorithms/key_index.h"
 #include "core/algorithms/radix_sort.h"
@@ -13,7 +13,6 @@ namespace causalmine {
 namespace {
 
 constexpr std::size_t kBlockRows = 2048;
-constexpr std::size_t kLookAhead = 64;
 
 // The sum of a random 128-bit number for each cell. Among 2^31 rows, two distinct ones share a
 // fingerprint with a chance below 10^-20.
@@ -33,27 +32,28 @@ std::vector<Fingerprint> random_numbers(std::size_t column, int levels) {
 }
 
 std::vector<Fingerprint> fingerprint_rows(const Input& input, const Context& context) {
-  std::vector<Codes> columns{{input.outcome, false}};
+  std::vector<data::Codes> columns{{input.outcome, false}};
   std::vector<std::vector<Fingerprint>> numbers{random_numbers(0, input.classes)};
-  for (std::size_t v = 0; v < input.columns.size(); ++v) {
-    columns.push_back(input.columns[v]);
-    numbers.push_back(random_numbers(v + 1, input.variables[v].levels()));
+  for (std::size_t v = 0; v < input.variables.size(); ++v) {
+    columns.push_back(input.columns.codes[v]);
+    numbers.push_back(random_numbers(v + 1, input.columns.types[v].levels()));
   }
-  std::vector<Fingerprint> prints(input.rows);
-  context.parallel_for((input.rows + kBlockRows - 1) / kBlockRows, [&](std::size_t block, int) {
-    using Pair = Pack<std::uint64_t, 16>;
-    const std::size_t end = std::min(input.rows, (block + 1) * kBlockRows);
-    Fingerprint* sums = prints.data();
-    for (std::size_t column = 0; column < columns.size(); ++column) {
-      const Fingerprint* number = numbers[column].data();
-      columns[column].visit([=](const auto* codes) {
-        for (std::size_t row = block * kBlockRows; row < end; ++row) {
-          (Pair::load(&sums[row].high) + Pair::load(&number[codes[row]].high))
-              .store(&sums[row].high);
+  std::vector<Fingerprint> prints(input.columns.rows);
+  context.parallel_for(
+      (input.columns.rows + kBlockRows - 1) / kBlockRows, [&](std::size_t block, int) {
+        using Pair = Pack<std::uint64_t, 16>;
+        const std::size_t end = std::min(input.columns.rows, (block + 1) * kBlockRows);
+        Fingerprint* sums = prints.data();
+        for (std::size_t column = 0; column < columns.size(); ++column) {
+          const Fingerprint* number = numbers[column].data();
+          columns[column].visit([=](const auto* codes) {
+            for (std::size_t row = block * kBlockRows; row < end; ++row) {
+              (Pair::load(&sums[row].high) + Pair::load(&number[codes[row]].high))
+                  .store(&sums[row].high);
+            }
+          });
         }
       });
-    }
-  });
   return prints;
 }
 
@@ -75,13 +75,13 @@ std::vector<Distinct> distinct_rows(const Input& input, std::vector<std::uint32_
                                     const Context& context) {
   using Index = KeyIndex<Fingerprint>;
   const std::vector<Fingerprint> prints = fingerprint_rows(input, context);
-  Index index(input.rows);
+  Index index(input.columns.rows);
   std::vector<Distinct> distinct;
-  distinct.reserve(input.rows);
+  distinct.reserve(input.columns.rows);
   std::uint32_t numbers[Index::kBatch];
-  for (std::size_t first = 0; first < input.rows; first += Index::kBatch) {
+  for (std::size_t first = 0; first < input.columns.rows; first += Index::kBatch) {
     context.checkpoint();
-    const std::size_t end = std::min(input.rows, first + Index::kBatch);
+    const std::size_t end = std::min(input.columns.rows, first + Index::kBatch);
     index.insert_all(&prints[first], end - first, numbers);
     distinct.resize(index.size());
     for (auto row = static_cast<std::uint32_t>(first); row < end; ++row) {
@@ -95,35 +95,6 @@ std::vector<Distinct> distinct_rows(const Input& input, std::vector<std::uint32_
     }
   }
   return distinct;
-}
-
-// Adds up the weight of each level. Returns a hash of how the levels split the rows, which their
-// names do not enter.
-template <class Code>
-std::uint64_t sum_levels(const Code* levels, const std::vector<double>& weights,
-                         std::vector<double>& totals) {
-  // Several copies, so that rows of one level do not wait for each other.
-  constexpr std::size_t kCopies = 4;
-  struct Sum {
-    std::uint64_t hash = 0;
-    double weight = 0;
-  };
-  std::vector<Sum> sums(totals.size() * kCopies);
-  for (std::size_t row = 0; row < weights.size(); ++row) {
-    Sum& sum = sums[levels[row] * kCopies + row % kCopies];
-    sum.hash += mix_bits(row + 1);
-    sum.weight += weights[row];
-  }
-  std::uint64_t partition = 0;
-  for (std::size_t level = 0; level < totals.size(); ++level) {
-    std::uint64_t hash = 0;
-    for (std::size_t copy = level * kCopies; copy < (level + 1) * kCopies; ++copy) {
-      hash += sums[copy].hash;
-      totals[level] += sums[copy].weight;
-    }
-    if (level > 0) partition += mix_bits(hash);
-  }
-  return partition;
 }
 
 // By class, weight and hash.
@@ -144,88 +115,53 @@ void sort_canonically(std::vector<Distinct>& rows, const Context& context) {
 Table::Table(const Input& input, const Context& context, std::vector<std::uint32_t>* row_of_input)
     : classes(input.classes), variables(input.variables), class_total(input.classes) {
   context.begin_phase("Reading the rows", variables.size());
-  std::vector<std::uint32_t> source;
+  data::WeightedRows chosen;
   {
     std::vector<Distinct> distinct = distinct_rows(input, row_of_input, context);
     sort_canonically(distinct, context);
-    rows = distinct.size();
-    source.reserve(rows);
-    outcome.reserve(rows);
-    weight.reserve(rows);
+    chosen.rows.reserve(distinct.size());
+    chosen.weight.reserve(distinct.size());
+    outcome.reserve(distinct.size());
     for (const Distinct& row : distinct) {
-      source.push_back(row.source);
+      chosen.rows.push_back(row.source);
+      chosen.weight.push_back(row.weight());
       outcome.push_back(row.outcome());
-      weight.push_back(row.weight());
       class_total[row.outcome()] += row.weight();
-      total += row.weight();
     }
     if (row_of_input != nullptr) {
-      std::vector<std::uint32_t> row_of_id(rows);
-      for (std::uint32_t row = 0; row < rows; ++row) row_of_id[distinct[row].id] = row;
+      std::vector<std::uint32_t> row_of_id(distinct.size());
+      for (std::uint32_t row = 0; row < distinct.size(); ++row) row_of_id[distinct[row].id] = row;
       for (std::uint32_t& id : *row_of_input) id = row_of_id[id];
     }
   }
-  gather(input, source, context);
-}
-
-void Table::gather(const Input& input, const std::vector<std::uint32_t>& source,
-                   const Context& context) {
-  columns_.resize(variables.size());
-  level_total.resize(variables.size());
-  std::vector<std::uint64_t> partition(variables.size());
-  context.parallel_for(variables.size(), [&](std::size_t v, int) {
-    input.columns[v].visit([&](const auto* from) {
-      using Code = std::remove_const_t<std::remove_pointer_t<decltype(from)>>;
-      columns_[v].resize((rows * sizeof(Code) + 1) / 2);
-      auto* to = reinterpret_cast<Code*>(columns_[v].data());
-      const std::size_t count = rows;
-      const std::uint32_t* origin = source.data();
-      for (std::size_t row = 0; row < count; ++row) {
-        __builtin_prefetch(from + origin[std::min(row + kLookAhead, count - 1)]);
-        to[row] = from[origin[row]];
-      }
-
-      level_total[v].resize(variables[v].levels() + 1);
-      partition[v] = sum_levels(to, weight, level_total[v]);
-    });
+  static_cast<Dataset&>(*this) = Dataset(input.columns, std::move(chosen), context);
+  counts.resize(columns.size());
+  context.parallel_for(columns.size(), [&](std::size_t column, int) {
+    counts[column] = count_classes(static_cast<int>(column));
     context.advance();
   });
-  std::map<std::uint64_t, int> first;
-  for (int v = 0; v < size(); ++v) twin.push_back(first.emplace(partition[v], v).first->second);
 }
 
-bool Table::fixes_outcome(int variable) const {
-  std::vector<int> class_of_level(variables[variable].levels() + 1, -1);
-  bool fixes = true;
-  codes(variable).visit([&](const auto* levels) {
-    for (std::size_t row = 0; fixes && row < rows; ++row) {
-      int& known = class_of_level[levels[row]];
-      if (known < 0) known = outcome[row];
-      fixes = levels[row] == 0 || known == outcome[row];
-    }
-  });
-  // A column that is observed in one class only says nothing within its levels.
-  const auto differs = [&](int known) { return known != class_of_level[1]; };
-  return fixes && std::any_of(class_of_level.begin() + 1, class_of_level.end(), differs);
-}
-
-Leaks set_aside_copies(Table& table) {
-  // Levels with fewer rows than this are pure by chance.
-  constexpr double kLeastRowsPerLevel = 5;
-  Leaks leaks;
-  for (int v = 0; v < table.size() && table.size() > 1; ++v) {
-    Variable& variable = table.variables[v];
-    const double observed = table.total - table.level_total[v][0];
-    if (observed < kLeastRowsPerLevel * variable.levels() || !table.fixes_outcome(v)) continue;
-    if (variable.levels() == table.classes) {
-      variable.exposure = false;
-      variable.control = ControlUse::never;
-      leaks.copies.push_back(v);
-    } else if (variable.control != ControlUse::never) {
-      leaks.determinants.push_back(v);
-    }
+// The commonest class is what the others leave of the totals.
+std::vector<double> Table::count_classes(int column) const {
+  const std::vector<double>& totals = columns[column].total;
+  const auto commonest =
+      std::max_element(class_total.begin(), class_total.end()) - class_total.begin();
+  const auto [begin, end] = std::equal_range(outcome.begin(), outcome.end(), commonest);
+  std::vector<double> sums(totals.size() * classes);
+  const auto add = [&](std::size_t first, std::size_t last) {
+    codes(column).visit([=, sum = sums.data(), width = classes, y = outcome.data(),
+                         w = weight.data()](const auto* levels) {
+      for (std::size_t row = first; row < last; ++row) sum[levels[row] * width + y[row]] += w[row];
+    });
+  };
+  add(0, begin - outcome.begin());
+  add(end - outcome.begin(), rows);
+  for (std::size_t level = 0; level < totals.size(); ++level) {
+    double* own = &sums[level * classes];
+    own[commonest] = totals[level] - std::accumulate(own, own + classes, 0.0);
   }
-  return leaks;
+  return sums;
 }
 
 int earliest_tier(const Table& table, const std::vector<int>& variables) {

@@ -1,222 +1,277 @@
 #include "core/rules/verdicts.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <map>
+#include <set>
 #include <utility>
+
+#include "core/rules/interactions.h"
 
 namespace causalmine {
 namespace {
 
-Reason& reason_of(Search& search, const Finding& finding) {
-  Level& level = search.levels[finding.length - 1];
-  return level.reasons[level.candidate(finding.pattern, finding.outcome)];
+// Each length gets this share of the weight of the one before, since effects of lower order are the
+// more likely (Wu and Hamada 2009, section 4.6).
+constexpr double kShareOfLonger = 0.25;
+
+std::vector<double> benjamini_hochberg(const std::vector<double>& p_values) {
+  return adjust_p_values(p_values, static_cast<double>(p_values.size()));
 }
 
-// Mirror rules, such as a=yes -> y=yes and a=no -> y=no, have the same key.
-using TestKey = std::array<std::size_t, 4>;
-
-TestKey key_of(const Items& items, const Search& search, const Finding& finding) {
-  const Level& level = search.levels[finding.length - 1];
-  const std::size_t outcome = level.classes == 2 ? 0 : finding.outcome;
-  if (finding.length > 1) return {std::size_t(finding.length), finding.pattern, 0, outcome};
-  const Item& item = items[level.items[finding.pattern]];
-  const bool two_valued = items.table().variables[item.variable].items == 2;
-  return {1, std::size_t(item.variable), std::size_t(two_valued ? 0 : item.value), outcome};
+bool is_testable(const Estimate& estimate, double alpha) {
+  return !is_untestable(judge_estimate(estimate, alpha));
 }
 
-bool is_implied(Reason reason) {
-  return reason == Reason::causal || reason == Reason::part_is_causal;
+// Simes's (1986) test over the values, and over their joint test with the same weight as all of
+// them.
+double p_of_variable(const VariableSet& set, double alpha) {
+  std::vector<double> p_values;
+  for (const PatternTest& test : set.tests) {
+    if (is_testable(test.estimate, alpha)) p_values.push_back(test.estimate.p_value);
+  }
+  if (set.screened_out || p_values.empty()) return 1;
+  const std::vector<double> adjusted = benjamini_hochberg(p_values);
+  const double simes = *std::min_element(adjusted.begin(), adjusted.end());
+  if (std::isnan(set.p_dose)) return simes;
+  return std::min(2 * std::min(simes, set.p_dose), std::max(simes, set.p_dose));
 }
 
-Reason reason_of_part(const Search& search, int length, std::size_t pattern, int outcome,
-                      int left_out) {
-  const Level& below = search.levels[length - 2];
-  return below.reasons[below.candidate(search.levels[length - 1].part(pattern, left_out), outcome)];
-}
+class Verdicts {
+ public:
+  Verdicts(const Items& items, double alpha, Search& search)
+      : items_(items), alpha_(alpha), search_(search) {}
 
-// A combination that adds nothing to a causal part is redundant rather than not causal.
-void mark_extensions_of_causes(Search& search, int length) {
-  Level& level = search.levels[length - 1];
-  for (std::size_t pattern = 0; pattern < level.size(); ++pattern) {
-    for (int outcome = 0; outcome < level.classes; ++outcome) {
-      Reason& reason = level.reasons[level.candidate(pattern, outcome)];
-      if (reason != Reason::no_synergy && reason != Reason::part_adds_nothing) continue;
-      for (int left_out = 0; left_out < length; ++left_out) {
-        if (is_implied(reason_of_part(search, length, pattern, outcome, left_out)))
-          reason = Reason::part_is_causal;
+  // For each set, the least false discovery rate at which it is picked.
+  std::vector<double> adjust(const std::vector<VariableSet>& sets,
+                             const std::vector<bool>& counted) const {
+    const int classes = items_.table().classes;
+    double shares = 0;
+    std::vector<double> factor;
+    for (int length = 1; length <= static_cast<int>(search_.levels.size()); ++length) {
+      const double share = std::pow(kShareOfLonger, length - 1);
+      shares += share;
+      factor.push_back(count_variable_sets(items_, search_.levels, length) *
+                       (classes == 2 ? 1 : classes) / share);
+    }
+    std::vector<double> weighted;
+    weighted.reserve(sets.size());
+    for (const VariableSet& set : sets)
+      weighted.push_back(set.p_value * shares * factor[set.variables.size() - 1]);
+    return adjust_p_values(weighted, 1, counted);
+  }
+
+  void judge(const VariableSet& set, double p_adjusted) {
+    std::vector<double> p_values;
+    std::vector<std::size_t> competing;
+    std::vector<bool> like_neighbour(set.tests.size());
+    for (std::size_t k = 0; k < set.tests.size(); ++k) {
+      const PatternTest& test = set.tests[k];
+      const double p = std::max(test.estimate.p_value, p_against_neighbours(set, test));
+      like_neighbour[k] = test.estimate.p_value <= alpha_ && p > alpha_;
+      // On a trend only the ends compete.
+      const bool on_trend = set.p_trend <= alpha_ && is_middle(set, test) && !(p <= alpha_);
+      if (!is_testable(test.estimate, alpha_) || on_trend) continue;
+      competing.push_back(k);
+      p_values.push_back(p);
+    }
+    std::vector<double> within(set.tests.size(), 1);
+    const std::vector<double> adjusted = benjamini_hochberg(p_values);
+    for (std::size_t c = 0; c < competing.size(); ++c) within[competing[c]] = adjusted[c];
+    for (std::size_t k = 0; k < set.tests.size(); ++k) {
+      const bool picked = p_adjusted <= alpha_;
+      const Reason otherwise = picked && like_neighbour[k]           ? Reason::like_neighbour
+                               : picked || set.variables.size() == 1 ? Reason::not_significant
+                                                                     : Reason::no_interaction;
+      record(set, set.tests[k], std::max(p_adjusted, within[k]), otherwise);
+    }
+  }
+
+  // Combinations come by length, so each meets its parts as the shorter ones left them.
+  void settle_nesting(const VariableSet& set) {
+    const int length = static_cast<int>(set.variables.size());
+    for (const PatternTest& test : set.tests) {
+      for (const int outcome : classes_of(set)) {
+        Reason& reason = reason_of(length, test.pattern, outcome);
+        if (reason != Reason::raises && reason != Reason::lowers) continue;
+        for (int part = 0; part < length; ++part) {
+          const Reason of_part =
+              reason_of(length - 1, level(length).part(test.pattern, part), outcome);
+          const Estimate& outside = test.outside[part];
+          // One interaction has 2^length cells, any of which could pass by chance.
+          const bool holds = (outside.odds_ratio > 1) == (test.estimate.odds_ratio > 1) &&
+                             outside.p_value <= std::ldexp(alpha_, -length);
+          if (holds && (of_part == reason || of_part == Reason::extends_rule))
+            reason = Reason::extends_rule;
+        }
+        for (int part = 0; reason == Reason::raises && part < length; ++part) {
+          const std::size_t shorter = level(length).part(test.pattern, part);
+          if (reason_of(length - 1, shorter, outcome) == Reason::raises)
+            outdone_.push_back({length - 1, shorter, outcome});
+        }
       }
     }
   }
-}
 
-// The paper holds that every extension of a causal rule is redundant. That is so only if the
-// rule does not owe its effect to the extension.
-bool has_independent_part(const Search& search, const Tested& test, double alpha) {
-  const Finding& whole = test.finding;
-  for (int left_out = 0; left_out < whole.length; ++left_out) {
-    const Tested::Part& part = test.parts[left_out];
-    if (is_implied(reason_of_part(search, whole.length, whole.pattern, whole.outcome, left_out)) &&
-        part.rest_alone.raises(alpha) &&
-        std::log(part.rest_alone.odds_ratio) > std::min(1.0, std::log(part.gain.odds_ratio) / 5)) {
-      return true;
-    }
-  }
-  return false;
-}
-
-// Holds the false discovery rate among the tests, and among the variables too. Otherwise the many
-// true rules of one many-valued cause would lower the bar for everything else.
-std::vector<double> adjust_twice(const std::map<TestKey, double>& tests) {
-  std::vector<double> p_values;
-  std::map<std::size_t, std::vector<double>> by_variable;
-  for (const auto& [key, p] : tests) {
-    p_values.push_back(p);
-    by_variable[key[1]].push_back(p);
-  }
-  const auto adjust = [](const std::vector<double>& p) {
-    return adjust_p_values(p, static_cast<double>(p.size()));
-  };
-  std::vector<double> simes;
-  simes.reserve(by_variable.size());
-  for (const auto& variable : by_variable) {
-    const std::vector<double> within = adjust(variable.second);
-    simes.push_back(*std::min_element(within.begin(), within.end()));
-  }
-  std::vector<double> adjusted = adjust(p_values);
-  const std::vector<double> gates = adjust(simes);
-  auto test = adjusted.begin();
-  auto gate = gates.begin();
-  for (const auto& variable : by_variable) {
-    for (std::size_t i = 0; i < variable.second.size(); ++i, ++test) *test = std::max(*test, *gate);
-    ++gate;
-  }
-  return adjusted;
-}
-
-void judge_singles(const Items& items, std::vector<Tested>& tested, double alpha, Search& search) {
-  std::map<TestKey, double> tests;
-  std::vector<Finding*> testable;
-  for (Tested& test : tested) {
-    Finding& finding = test.finding;
-    if (finding.length > 1) continue;
-    reason_of(search, finding) = judge_estimate(finding.estimate, alpha);
-    if (is_untestable(reason_of(search, finding))) continue;
-    // A test counts as a discovery only if it can give a rule.
-    double& p = tests.emplace(key_of(items, search, finding), 1).first->second;
-    if (finding.estimate.odds_ratio > 1) p = finding.estimate.p_value;
-    testable.push_back(&finding);
-  }
-  const std::vector<double> adjusted = adjust_twice(tests);
-  auto next = adjusted.begin();
-  for (auto& test : tests) test.second = *next++;
-  for (Finding* finding : testable) {
-    finding->p_adjusted = tests.at(key_of(items, search, *finding));
-    const bool causal = finding->estimate.odds_ratio > 1 && finding->p_adjusted <= alpha;
-    reason_of(search, *finding) = causal ? Reason::causal : Reason::not_significant;
-  }
-}
-
-double one_sided(const Estimate& estimate) {
-  return estimate.odds_ratio > 1 ? estimate.p_value : 1;
-}
-
-double weakest_gain(const Tested& test) {
-  double p = 0;
-  for (const Tested::Part& part : test.parts) p = std::max(p, one_sided(part.gain));
-  return p;
-}
-
-void judge_combinations(std::vector<Tested>& tested, int length, double alpha, Search& search) {
-  std::vector<Tested*> tests;
-  std::vector<double> p_values;
-  for (Tested& test : tested) {
-    if (test.finding.length != length) continue;
-    tests.push_back(&test);
-    // With no case outside the combination, no odds ratio there is left to compare with.
-    p_values.push_back(test.holds_every_case ? weakest_gain(test) : test.synergy_p);
-  }
-  const std::vector<double> synergy =
-      adjust_p_values(p_values, count_tests(search.levels[length - 1]) / share_of_alpha(length));
-  for (std::size_t t = 0; t < tests.size(); ++t) {
-    Finding& finding = tests[t]->finding;
-    Reason& reason = reason_of(search, finding) = judge_estimate(finding.estimate, alpha);
-    if (is_untestable(reason)) continue;
-    // One interaction is shared by 2^length cells, any of which could pass these tests by chance.
-    const double gain = std::ldexp(weakest_gain(*tests[t]), length);
-    finding.p_adjusted = std::min(1.0, std::max({synergy[t], gain, one_sided(finding.estimate)}));
-    if (has_independent_part(search, *tests[t], alpha)) reason = Reason::part_is_causal;
-    if (gain > alpha) reason = Reason::part_adds_nothing;
-    if (synergy[t] > alpha) reason = Reason::no_synergy;
-  }
-}
-
-// Whether a rule's effect is gone in a fair share of its rows.
-bool vanishes(const Estimate& overall, const Estimate& there, double alpha) {
-  const double effect = std::log(overall.odds_ratio);
-  return there.exposed >= overall.exposed / 10 && !there.raises(alpha) &&
-         std::log(there.odds_ratio) < effect / 2 && std::log(there.high) < effect;
-}
-
-// A rule that holds only thanks to a reported combination gives way to it, and so does its mirror.
-void demote_parts(const Items& items, const std::vector<Tested>& tested, double alpha,
-                  Search& search) {
-  std::map<std::array<std::size_t, 3>, const Finding*> causal;
-  const auto place = [](int length, std::size_t pattern, int outcome) {
-    return std::array<std::size_t, 3>{std::size_t(length), pattern, std::size_t(outcome)};
-  };
-  std::vector<const Tested*> combinations;
-  for (const Tested& test : tested) {
-    const Finding& finding = test.finding;
-    if (reason_of(search, finding) != Reason::causal) continue;
-    causal[place(finding.length, finding.pattern, finding.outcome)] = &finding;
-    if (finding.length > 1) combinations.push_back(&test);
-  }
-  std::map<TestKey, bool> demoted;
-  for (const Tested* test : combinations) {
-    const Finding& whole = test->finding;
-    for (int left_out = 0; left_out < whole.length; ++left_out) {
-      const std::size_t rest = search.levels[whole.length - 1].part(whole.pattern, left_out);
-      const auto part = causal.find(place(whole.length - 1, rest, whole.outcome));
-      if (part != causal.end() &&
-          (test->holds_every_case ||
-           vanishes(part->second->estimate, test->parts[left_out].rest_alone, alpha))) {
-        demoted[key_of(items, search, *part->second)] = true;
+  // With a rule goes its mirror image, which is the same comparison.
+  void demote_outdone() {
+    for (const auto& [length, pattern, outcome] : outdone_) {
+      const int variable = items_[level(length).items[pattern * length]].variable;
+      const bool is_flag = length == 1 && items_.table().columns[variable].bins() == 2;
+      for (std::size_t p = pattern - std::min<std::size_t>(pattern, 1);
+           p < std::min(pattern + 2, level(length).size()); ++p) {
+        if (p != pattern && !(is_flag && items_[level(1).items[p]].variable == variable)) continue;
+        for (int other = 0; other < level(length).classes; ++other) {
+          Reason& reason = reason_of(length, p, other);
+          const bool same = other == outcome || level(length).classes == 2;
+          if (same && (reason == Reason::raises || reason == Reason::lowers))
+            reason = Reason::acts_only_together;
+        }
       }
     }
   }
-  for (const auto& entry : causal) {
-    if (demoted.count(key_of(items, search, *entry.second)) != 0) {
-      reason_of(search, *entry.second) = Reason::acts_only_together;
+
+  bool gives_rule(const VariableSet& set) const {
+    const std::vector<int> classes = classes_of(set);
+    return std::any_of(set.tests.begin(), set.tests.end(), [&](const PatternTest& test) {
+      return std::any_of(classes.begin(), classes.end(), [&](int outcome) {
+        return reason_of(static_cast<int>(set.variables.size()), test.pattern, outcome) ==
+               Reason::raises;
+      });
+    });
+  }
+
+  void judge_all(std::vector<VariableSet>& sets, const std::vector<bool>& counted) {
+    const std::vector<double> adjusted = adjust(sets, counted);
+    search_.findings.clear();
+    set_of_finding_.clear();
+    outdone_.clear();
+    for (std::size_t s = 0; s < sets.size(); ++s) {
+      judge(sets[s], sets[s].p_adjusted = adjusted[s]);
+      if (sets[s].variables.size() > 1) settle_nesting(sets[s]);
+    }
+    demote_outdone();
+  }
+
+  void mark_inseparable(const VariableSet& set) {
+    for (const PatternTest& test : set.tests) {
+      for (const int outcome : classes_of(set)) {
+        Reason& reason = reason_of(1, test.pattern, outcome);
+        if (reason != Reason::no_candidate) reason = Reason::inseparable;
+      }
     }
   }
-}
+
+  // Names what stood in the way of each candidate that could not be tested.
+  void name_blockers() {
+    for (std::size_t f = 0; f < search_.findings.size(); ++f) {
+      Finding& finding = search_.findings[f];
+      const Reason reason = reason_of(finding.length, finding.pattern, finding.outcome);
+      if (is_untestable(reason)) finding.blockers = Blockers(set_of_finding_[f]->controls);
+      if (reason == Reason::inseparable) finding.blockers = Blockers(set_of_finding_[f]->doubles);
+    }
+  }
+
+ private:
+  struct Candidate {
+    int length;
+    std::size_t pattern;
+    int outcome;
+  };
+
+  Level& level(int length) const { return search_.levels[length - 1]; }
+  Reason& reason_of(int length, std::size_t pattern, int outcome) const {
+    return level(length).reasons[level(length).candidate(pattern, outcome)];
+  }
+  std::vector<int> classes_of(const VariableSet& set) const {
+    return items_.table().classes == 2 ? std::vector<int>{0, 1} : std::vector<int>{set.outcome};
+  }
+
+  bool is_middle(const VariableSet& set, const PatternTest& test) const {
+    return set.variables.size() == 1 && &test != &set.tests.front() && &test != &set.tests.back();
+  }
+
+  // A single bin need not beat a side on which no candidate could take its place.
+  bool has_rival(const VariableSet& set, const PatternTest& test, int side) const {
+    const bool raises = test.estimate.odds_ratio > 1;
+    const int outcome = items_.table().classes == 2 && !raises ? 1 - set.outcome : set.outcome;
+    return std::any_of(set.tests.begin(), set.tests.end(), [&](const PatternTest& other) {
+      const bool beyond = side < 0 ? other.pattern < test.pattern : other.pattern > test.pattern;
+      const bool shows =
+          other.estimate.p_value <= alpha_ && (other.estimate.odds_ratio > 1) == raises;
+      return beyond && level(1).live[level(1).candidate(other.pattern, outcome)] != 0 &&
+             (shows || set.p_trend <= alpha_);
+    });
+  }
+
+  double p_against_neighbours(const VariableSet& set, const PatternTest& test) const {
+    double p = 0;
+    for (const auto& [side, estimate] : test.neighbours) {
+      if (set.variables.size() == 1 && !has_rival(set, test, side)) continue;
+      const bool same_way = (estimate.odds_ratio > 1) == (test.estimate.odds_ratio > 1) &&
+                            !std::isnan(estimate.p_value);
+      p = std::max(p, same_way ? estimate.p_value : 1);
+    }
+    return p;
+  }
+
+  void record(const VariableSet& set, const PatternTest& test, double p_adjusted,
+              Reason otherwise) {
+    const int length = static_cast<int>(set.variables.size());
+    for (const int outcome : classes_of(set)) {
+      if (level(length).live[level(length).candidate(test.pattern, outcome)] == 0) continue;
+      const Estimate estimate = outcome == set.outcome ? test.estimate : test.estimate.mirrored();
+      Reason reason = judge_estimate(estimate, alpha_);
+      const bool testable = !is_untestable(reason);
+      if (set.screened_out || (testable && p_adjusted > alpha_)) reason = otherwise;
+      reason_of(length, test.pattern, outcome) = reason;
+      if (set.screened_out && estimate.rows == 0 && set.doubles.empty()) continue;
+      search_.findings.push_back({length,
+                                  test.pattern,
+                                  outcome,
+                                  estimate,
+                                  testable ? p_adjusted : kNotAvailable,
+                                  {},
+                                  0,
+                                  set.p_trend});
+      set_of_finding_.push_back(&set);
+    }
+  }
+
+  const Items& items_;
+  double alpha_;
+  Search& search_;
+  std::vector<Candidate> outdone_;
+  std::vector<const VariableSet*> set_of_finding_;
+};
 
 }  // namespace
 
-double count_tests(const Level& level) {
-  double tests = 0;
-  for (std::size_t candidate = 0; candidate < level.live.size(); ++candidate) {
-    const bool counted = level.classes == 2 && candidate % 2 == 1 && level.live[candidate - 1] != 0;
-    tests += level.live[candidate] != 0 && !counted ? 1 : 0;
+void reach_verdicts(const Items& items, std::vector<VariableSet>& sets, double alpha,
+                    Search& search) {
+  for (VariableSet& set : sets) {
+    if (set.variables.size() == 1) set.p_value = p_of_variable(set, alpha);
   }
-  return tests;
-}
-
-double share_of_alpha(int length) { return std::ldexp(1.0, 1 - length); }
-
-void reach_verdicts(const Items& items, std::vector<Tested>& tested, double alpha, Search& search) {
-  judge_singles(items, tested, alpha, search);
-  for (int length = 2; length <= static_cast<int>(search.levels.size()); ++length) {
-    judge_combinations(tested, length, alpha, search);
-    mark_extensions_of_causes(search, length);
+  Verdicts verdicts(items, alpha, search);
+  // A discovery that gives no rule must not lower the bar for the others.
+  std::vector<bool> counted(sets.size(), true);
+  verdicts.judge_all(sets, counted);
+  for (std::size_t s = 0; s < sets.size(); ++s)
+    counted[s] = sets[s].p_adjusted > alpha || verdicts.gives_rule(sets[s]);
+  verdicts.judge_all(sets, counted);
+  std::set<std::pair<int, int>> picked;
+  for (const VariableSet& set : sets) {
+    for (const int variable : set.variables) {
+      if (set.p_adjusted <= alpha) picked.emplace(variable, set.outcome);
+    }
   }
-  demote_parts(items, tested, alpha, search);
-  for (Tested& test : tested) {
-    if (!is_untestable(reason_of(search, test.finding))) test.finding.blockers = {};
-    search.findings.push_back(std::move(test.finding));
+  for (VariableSet& set : sets) {
+    const auto is_picked = [&](int variable) { return picked.count({variable, set.outcome}) != 0; };
+    if (is_picked(set.variables[0]) ||
+        std::any_of(set.doubles.begin(), set.doubles.end(), is_picked))
+      set.doubles.clear();
+    if (!set.doubles.empty()) verdicts.mark_inseparable(set);
   }
+  verdicts.name_blockers();
 }
 
 }  // namespace causalmine

@@ -1,32 +1,24 @@
 // From the stratified method's tests to its verdicts.
+//
+// False discoveries. Each variable, and each set of them, is one hypothesis for each modelled
+// class. One weighted Benjamini-Hochberg procedure (Genovese, Roeder and Wasserman 2006) runs over
+// them all. Only sets that give a rule count as discoveries (Katsevich, Sabatti and Bogomolov
+// 2023). Within a set that it picks, the same procedure picks the values.
+//
+// Redundancy. A rule must not owe its odds ratio to another. It has to beat its neighbours, which
+// differ from it in one item. Of a rule and its extension, the shorter stays if it also holds
+// outside the longer, and otherwise the longer.
 #pragma once
 
 #include <vector>
 
-#include "core/rules/search.h"
+#include "core/rules/cohorts.h"
 
 namespace causalmine {
 
-struct Tested {
-  Finding finding;
-  // The rest is for combinations. The p-value of their weakest interaction:
-  double synergy_p = 1;
-  // For each item, whether it adds to the others, and what the others do without it.
-  struct Part {
-    Estimate gain, rest_alone;
-  };
-  std::vector<Part> parts;
-  bool holds_every_case = false;
-};
-
-// The tests that a level holds. With two classes, a pattern's two candidates are one test.
-double count_tests(const Level& level);
-
-// The share of `alpha` that combinations of a length may spend, so that all lengths together find
-// a rule in pure noise about as often as single items alone.
-double share_of_alpha(int length);
-
-// Sets the reasons in the search's levels, and moves the findings there.
-void reach_verdicts(const Items& items, std::vector<Tested>& tested, double alpha, Search& search);
+// Sets the reasons in the search's levels, and adds its findings. `sets` is in order of length, and
+// keeps its `doubles` only where they are the verdict.
+void reach_verdicts(const Items& items, std::vector<VariableSet>& sets, double alpha,
+                    Search& search);
 
 }  // namespace causalmine

@@ -1,0 +1,65 @@
+#include "core/rules/leaks.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace causalmine {
+namespace {
+
+// A variable gives the outcome if it leaves at most this share of the errors of guessing: Goodman
+// and Kruskal's (1954) lambda is then 0.95. Records are seldom cleaner than that.
+constexpr double kMostErrorsLeft = 0.05;
+// Levels with fewer rows than this are pure by chance.
+constexpr double kLeastRowsPerLevel = 5;
+
+double errors_of_guessing(const double* counts, int classes) {
+  return std::accumulate(counts, counts + classes, 0.0) -
+         *std::max_element(counts, counts + classes);
+}
+
+// The class for which alone the variable is recorded, or -1.
+int find_followed_class(const Table& table, const std::vector<double>& observed) {
+  const double all = std::accumulate(observed.begin(), observed.end(), 0.0);
+  for (int outcome = 0; outcome < table.classes; ++outcome) {
+    const double expected = all * (1 - table.class_total[outcome] / table.total);
+    if (all - observed[outcome] + 1 <= kMostErrorsLeft * expected) return outcome;
+  }
+  return -1;
+}
+
+}  // namespace
+
+Leaks set_aside_leaks(Table& table) {
+  Leaks leaks;
+  for (int v = 0; v < table.size() && table.size() > 1; ++v) {
+    Variable& variable = table.variables[v];
+    const data::Column& column = table.columns[v];
+    if (!variable.exposure && variable.control == ControlUse::never) continue;
+    std::vector<double> observed(table.classes);
+    double errors = 0;
+    for (int level = 1; level <= column.levels(); ++level) {
+      const double* counts = &table.counts[v][static_cast<std::size_t>(level) * table.classes];
+      errors += errors_of_guessing(counts, table.classes);
+      for (int outcome = 0; outcome < table.classes; ++outcome)
+        observed[outcome] += counts[outcome];
+    }
+    const int followed = find_followed_class(table, observed);
+    const bool gives_outcome =
+        column.observed() >= kLeastRowsPerLevel * column.levels() &&
+        errors < kMostErrorsLeft * errors_of_guessing(observed.data(), table.classes);
+    if (followed >= 0) {
+      leaks.follow_ups.push_back(v);
+      leaks.followed_class.push_back(followed);
+    } else if (gives_outcome && column.levels() == table.classes) {
+      leaks.copies.push_back(v);
+    } else {
+      if (gives_outcome && variable.control != ControlUse::never) leaks.determinants.push_back(v);
+      continue;
+    }
+    variable.exposure = false;
+    variable.control = ControlUse::never;
+  }
+  return leaks;
+}
+
+}  // namespace causalmine
