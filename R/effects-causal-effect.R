@@ -71,6 +71,26 @@
 #'   survey's sampling strata and `cluster` its primary units, as in
 #'   `survey::svydesign(nest = TRUE)`, and the effects stay marginal.
 #'
+#' @section Controls from a graph:
+#' With `graph`, the controls are the optimal [adjustment_set()], so the effect is the total one. A
+#' computed term stands for its column's node, and nodes that are no columns are hidden.
+#'
+#' * Where undirected edges leave the effect open, each possible value gets its rows, with
+#'   `identified = FALSE` (optimal IDA; Witte et al. 2020).
+#' * Where the outcome is a direct cause of the exposure, the effect is exactly none.
+#' * Where a hidden cause may confound the two, any value is possible, and the estimate is `NA`.
+#'
+#' A control that [copula_fit()] reads by its latent scale is only a coarse record of the cause, and
+#' adjusting for it leaves some confounding, which no interval here allows for.
+#'
+#' A graph that a search returned may be wrong. The search is therefore repeated on `resamples`
+#' bootstrap samples of `data`, and the effect is estimated from `data` with each graph's controls.
+#' The interval and the p-value are those of the mixture of these estimates, in which a graph that
+#' leaves the effect open counts with its most extreme value (compare Chang, Guo and Malinsky 2024).
+#' They describe the effect itself, so all its possible values share them. The interval is unbounded
+#' if more than its tail's share of the graphs allow any value. `naive_low`, `naive_high` and
+#' `std_error` take the graph as true. [set.seed()] governs the resamples.
+#'
 #' @param formula `outcome ~ exposure`, where each is a column or an expression of columns. The
 #'   outcome may be a right-censored `survival::Surv()`. `+ strata(column)` and `+ cluster(column)`
 #'   do what the arguments do.
@@ -91,6 +111,10 @@
 #' @param incomplete `"impute"`, or `"indicator"` to count missing as a value in every control. Use
 #'   that where missing means "none", or where a value that was not recorded cannot have swayed the
 #'   exposure.
+#' @param graph `NULL`, or in place of `controls` a [causal_graph], or anything that
+#'   [as_causal_graph()] takes.
+#' @param resamples A whole number, how often to repeat the search behind `graph`. With 0 the graph
+#'   is taken as true, as one that was given always is.
 #' @return A data frame of class `causal_effect`, with a row for each contrast and measure:
 #'   * `exposure`, `level`, `reference` and `measure`. The level of a slope is `"per unit"` or
 #'     `"trend"`.
@@ -101,9 +125,13 @@
 #'   * `e_value` and `e_value_limit`: the risk ratio that a hidden confounder would need, with both
 #'     the exposure and the outcome, to explain away the estimate or its interval (VanderWeele and
 #'     Ding 2017).
+#'   * With `graph`: whether the graph `identified` the effect, the list column `controls`, and
+#'     `naive_low` and `naive_high`. After resampling, `e_value_limit` is `NA`.
 #' @references
 #' Belloni, Chernozhukov and Hansen (2014). Inference on treatment effects after selection among
 #' high-dimensional controls. *Review of Economic Studies* 81, 608-650.
+#'
+#' Chang, Guo and Malinsky (2024). arXiv:2405.06763.
 #'
 #' Li and Li (2019). Propensity score weighting for causal inference with multiple treatments.
 #' *Annals of Applied Statistics* 13, 2389-2415.
@@ -120,17 +148,25 @@
 #'
 #' # Matched sets
 #' causal_effect(case ~ I(spontaneous > 0) + strata(stratum), infert, controls = "induced")
+#'
+#' # Controls from a graph
+#' dag <- data.frame(from = c("cyl", "cyl", "wt", "hp"), to = c("wt", "hp", "mpg", "mpg"))
+#' causal_effect(mpg ~ wt, mtcars, graph = dag)
 #' @export
 causal_effect <- function(formula, data, controls, target = c("all", "exposed", "overlap"),
                           reference = NULL, strata = NULL, cluster = NULL, weights = NULL,
                           sampling_weights = NULL, conf_level = 0.95,
                           threads = getOption("causalmine.threads", 2L), ..., horizon = NULL,
-                          incomplete = c("impute", "indicator")) {
+                          incomplete = c("impute", "indicator"), graph = NULL, resamples = 40) {
   check_dots_empty(...)
-  if (missing(controls)) {
+  if (!is.null(graph) && (!missing(controls) || missing(data))) {
+    abort("bad_argument", "With `graph`, give `data` and no `controls`: the graph chooses those.")
+  }
+  resamples <- check_count(resamples, min = 0L, max = 10000L)
+  if (missing(controls) && is.null(graph)) {
     abort(
       "bad_argument", "`controls` is required. Name the columns that came before the exposure and ",
-      "may affect the outcome, or give `character()` for a trial."
+      "may affect the outcome, give `character()` for a trial, or give a `graph`."
     )
   }
   options <- list(
@@ -142,7 +178,11 @@ causal_effect <- function(formula, data, controls, target = c("all", "exposed", 
   if (missing(data)) data <- columns_in_scope(formula, c(controls, unlist(design)))
   counts <- capture_weights(substitute(weights), parent.frame(), weights)
   study <- read_effect_study(formula, data, counts, design, reference, threads)
-  estimate_effect(study, controls, options, threads)
+  estimate <- function(controls) estimate_effect(study, controls, options, threads)
+  if (is.null(graph)) {
+    return(estimate(controls))
+  }
+  estimate_by_graph(study, graph, resamples, estimate, threads)
 }
 
 # For with(), which is how mice hands over each completed data set.

@@ -34,6 +34,9 @@ tidy_effect <- function(x, ...) {
   measure <- paste0(ifelse(is_ratio & as_logs, "log_", ""), x$measure)
   rows <- list(estimate = working, std_error = x$std_error, df = x$df)
   rows <- on_own_scale(rows, measure, level)
+  if (inherits(x, "graph_effect")) {
+    rows[c("conf_low", "conf_high")] <- graph_limits(x, level, is_ratio & as_logs)
+  }
   list2DF(list(
     term = paste0(x$exposure, " ", contrast_labels(x), ": ", measure, recycle0 = TRUE),
     measure = measure, estimate = rows$estimate, std.error = x$std_error,
@@ -101,6 +104,9 @@ effect_weights <- function(x) {
 
 marginal_record <- function(x, purpose) {
   record <- effect_record(x)
+  if (!is.null(record$graph) && !has_one_set(record)) {
+    abort("bad_argument", purpose, " needs one set of controls. Give one of them as `controls`.")
+  }
   if (!record$marginal) {
     abort(
       "bad_argument", purpose, " needs the weights of an exposure with levels. A slope, or an ",

@@ -77,12 +77,7 @@ word_arms <- function(x, record) {
   )
 }
 
-#' @export
-print.causal_effect <- function(x, ...) {
-  record <- find_effect_record(x)
-  if (is.null(record)) {
-    return(print.data.frame(x, ...))
-  }
+write_effect_title <- function(record) {
   about <- c(
     count_of(record$rows, "row"),
     if (record$strata > 0L) count_of(record$strata, "stratum", "strata"),
@@ -94,6 +89,15 @@ print.causal_effect <- function(x, ...) {
     if (record$target != "all") paste(" in", target_words[[record$target]]),
     if (record$within_strata) " within strata", " (", toString(about), ")"
   )
+}
+
+#' @export
+print.causal_effect <- function(x, ...) {
+  record <- find_effect_record(x)
+  if (is.null(record)) {
+    return(print.data.frame(x, ...))
+  }
+  write_effect_title(record)
   shown <- list(
     contrast_labels(x), measure_labels(x, record),
     format_estimates(x$estimate, x$conf_low, x$conf_high), format_p(x$p_value),

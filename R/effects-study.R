@@ -2,6 +2,7 @@
 #   frame, rows        the whole data frame, and the rows of it that are used
 #   outcome, exposure  as read_outcome() and read_exposure() give them, on those rows
 #   frequency          how often each of those rows was seen
+#   all_frequency      the same for every row of the frame
 #   design, columns    as read_design() and split_design() give them
 #   left_out           how many observations were not used, by reason
 
@@ -23,7 +24,7 @@ read_effect_study <- function(formula, data, weights, design, reference, threads
   design <- read_design(frame, split$columns)
   study <- list(
     frame = frame, terms = terms, columns = split$columns, rows = seq_len(nrow(frame)),
-    frequency = frequency, design = design, left_out = numeric()
+    frequency = frequency, all_frequency = frequency, design = design, left_out = numeric()
   )
   study <- leave_out(study, frequency == 0, "weight 0")
   study <- leave_out(study, study$design$sampling_weights == 0, "sampling weight 0")

@@ -117,8 +117,10 @@ word_effect_result <- function(x, record) {
         ", ", " to ", format_estimates(x$estimate, x$conf_low, x$conf_high)
       ), fixed = TRUE), ".",
       ifelse(is_last, paste0(
-        " The E-value was ", format_ratio(x$e_value), ", and ", format_ratio(x$e_value_limit),
-        " for the interval."
+        " The E-value was ", format_ratio(x$e_value), ifelse(
+          is.na(x$e_value_limit), "",
+          paste0(", and ", format_ratio(x$e_value_limit), " for the interval")
+        ), "."
       ), ""),
       recycle0 = TRUE
     ),

@@ -1,7 +1,7 @@
 # Searches with hidden causes beside pcalg, rCausalMGM and micd, where those are installed: their
 # errors, and with --time=TRUE their speed.
 # Usage: Rscript bench/graph-fci.R [--sets=20] [--columns=16,50] [--weakest=0.3] [--seed=2027]
-#   [--rows=2000] [--peers=TRUE] [--time=FALSE]
+#   [--rows=2000] [--only=REGEX] [--time=FALSE]
 
 source("bench/common.R")
 
@@ -41,7 +41,7 @@ searches <- list(
 )
 needs <- c("stats", "stats", "pcalg", "rCausalMGM", "micd")
 usable <- vapply(needs, requireNamespace, NA, quietly = TRUE)
-searches <- searches[usable & (setting("peers", TRUE) | needs == "stats")]
+searches <- searches[usable & grepl(setting("only", "."), names(searches))]
 
 count_errors <- function(graph, dag) {
   truth <- as_pag(dag, dag)

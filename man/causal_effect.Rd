@@ -18,7 +18,9 @@ causal_effect(
   threads = getOption("causalmine.threads", 2L),
   ...,
   horizon = NULL,
-  incomplete = c("impute", "indicator")
+  incomplete = c("impute", "indicator"),
+  graph = NULL,
+  resamples = 40
 )
 }
 \arguments{
@@ -53,6 +55,12 @@ which a tenth of every level is still at risk.}
 \item{incomplete}{\code{"impute"}, or \code{"indicator"} to count missing as a value in every control. Use
 that where missing means "none", or where a value that was not recorded cannot have swayed the
 exposure.}
+
+\item{graph}{\code{NULL}, or in place of \code{controls} a \link{causal_graph}, or anything that
+\code{\link[=as_causal_graph]{as_causal_graph()}} takes.}
+
+\item{resamples}{A whole number, how often to repeat the search behind \code{graph}. With 0 the graph
+is taken as true, as one that was given always is.}
 }
 \value{
 A data frame of class \code{causal_effect}, with a row for each contrast and measure:
@@ -66,6 +74,8 @@ adjusted risk, mean or restricted mean time.
 \item \code{e_value} and \code{e_value_limit}: the risk ratio that a hidden confounder would need, with both
 the exposure and the outcome, to explain away the estimate or its interval (VanderWeele and
 Ding 2017).
+\item With \code{graph}: whether the graph \code{identified} the effect, the list column \code{controls}, and
+\code{naive_low} and \code{naive_high}. After resampling, \code{e_value_limit} is \code{NA}.
 }
 }
 \description{
@@ -153,15 +163,44 @@ survey's sampling strata and \code{cluster} its primary units, as in
 }
 }
 
+\section{Controls from a graph}{
+
+With \code{graph}, the controls are the optimal \code{\link[=adjustment_set]{adjustment_set()}}, so the effect is the total one. A
+computed term stands for its column's node, and nodes that are no columns are hidden.
+\itemize{
+\item Where undirected edges leave the effect open, each possible value gets its rows, with
+\code{identified = FALSE} (optimal IDA; Witte et al. 2020).
+\item Where the outcome is a direct cause of the exposure, the effect is exactly none.
+\item Where a hidden cause may confound the two, any value is possible, and the estimate is \code{NA}.
+}
+
+A control that \code{\link[=copula_fit]{copula_fit()}} reads by its latent scale is only a coarse record of the cause, and
+adjusting for it leaves some confounding, which no interval here allows for.
+
+A graph that a search returned may be wrong. The search is therefore repeated on \code{resamples}
+bootstrap samples of \code{data}, and the effect is estimated from \code{data} with each graph's controls.
+The interval and the p-value are those of the mixture of these estimates, in which a graph that
+leaves the effect open counts with its most extreme value (compare Chang, Guo and Malinsky 2024).
+They describe the effect itself, so all its possible values share them. The interval is unbounded
+if more than its tail's share of the graphs allow any value. \code{naive_low}, \code{naive_high} and
+\code{std_error} take the graph as true. \code{\link[=set.seed]{set.seed()}} governs the resamples.
+}
+
 \examples{
 causal_effect(Survived ~ Sex, Titanic, controls = c("Class", "Age"))
 
 # Matched sets
 causal_effect(case ~ I(spontaneous > 0) + strata(stratum), infert, controls = "induced")
+
+# Controls from a graph
+dag <- data.frame(from = c("cyl", "cyl", "wt", "hp"), to = c("wt", "hp", "mpg", "mpg"))
+causal_effect(mpg ~ wt, mtcars, graph = dag)
 }
 \references{
 Belloni, Chernozhukov and Hansen (2014). Inference on treatment effects after selection among
 high-dimensional controls. \emph{Review of Economic Studies} 81, 608-650.
+
+Chang, Guo and Malinsky (2024). arXiv:2405.06763.
 
 Li and Li (2019). Propensity score weighting for causal inference with multiple treatments.
 \emph{Annals of Applied Statistics} 13, 2389-2415.
