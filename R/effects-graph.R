@@ -96,17 +96,19 @@ relearn_graphs <- function(graph, study, resamples, threads) {
     return(list())
   }
   frame <- study$frame[search$variables$name]
-  # The search also saw the rows that lack the outcome or the exposure.
-  units <- c(study$columns$cluster, if (has_sets(study$design)) study$columns$strata)
-  unit <- if (length(units) > 0L) match(study$frame[[units[1L]]], study$frame[[units[1L]]])
   lapply(seq_len(resamples), function(run) {
-    counts <- if (is.null(unit)) {
-      stats::rpois(nrow(frame), study$all_frequency)
-    } else {
-      stats::rpois(nrow(frame), 1)[unit] * study$all_frequency
-    }
-    quietly(repeat_search(search, frame, counts, threads))
+    quietly(repeat_search(search, frame, resample_counts(study), threads))
   })
+}
+
+# For every row, since the search also saw those that lack the outcome or the exposure.
+resample_counts <- function(study) {
+  units <- c(study$columns$cluster, if (has_sets(study$design)) study$columns$strata)
+  if (length(units) == 0L) {
+    return(stats::rpois(nrow(study$frame), study$all_frequency))
+  }
+  unit <- study$frame[[units[1L]]]
+  stats::rpois(length(unit), 1)[match(unit, unit)] * study$all_frequency
 }
 
 as_working_scale <- function(effect) {
