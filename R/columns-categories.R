@@ -19,7 +19,9 @@ read_text <- function(seen, counts, name) {
     return(code_scale(name, scale, counts))
   }
   merged <- merge_spellings(text, counts)
-  code_categories(name, "text", merged$labels, counts, notes = merged$notes)
+  column <- code_categories(name, "text", merged$labels, counts, notes = merged$notes)
+  column$notes <- c(column$notes, note_lost_order(column$levels, is_text = TRUE))
+  column
 }
 
 read_factor <- function(x, seen, counts, name) {
@@ -30,7 +32,10 @@ read_factor <- function(x, seen, counts, name) {
   text <- tidy_text(levels[seen], name)
   if (!is.ordered(x) && are_measurements(text$labels)) {
     scale <- parse_scale(text$labels, name)
-    scale$notes <- c(scale$notes, alert("The factor's many levels were read as measurements."))
+    scale$notes <- c(scale$notes, alert(
+      "The factor's many levels were read as measurements. If they are codes, use ",
+      "paste(\"code\", x)."
+    ))
     return(code_scale(name, scale, counts))
   }
   merged <- merge_spellings(text, counts)
@@ -38,6 +43,11 @@ read_factor <- function(x, seen, counts, name) {
     name, if (is.ordered(x)) "ordered factor" else "factor", merged$labels, counts,
     in_order = merged$labels[order(seen)], notes = merged$notes
   )
+  column$notes <- c(column$notes, if (is.ordered(x)) {
+    note_ranked_refusals(column$levels)
+  } else if (!is.unsorted(levels, na.rm = TRUE) || !is.null(attr(x, "causalmine_reading"))) {
+    note_lost_order(column$levels, is_text = FALSE)
+  })
   if (identical(column$recoding$codes, seen)) {
     column$recoding <- NULL
     column$values <- bare_values(x)
@@ -55,7 +65,9 @@ code_categories <- function(name, source, labels, counts, in_order = sort(labels
   } else {
     identifier <- type == "unordered" && length(levels) >= 10L &&
       names_rows(rowsum(counts[!is.na(codes)], codes[!is.na(codes)], reorder = FALSE))
-    notes <- c(notes, note_missing_words(levels))
+    notes <- c(notes, note_missing_words(levels), if (length(levels) == 1L && anyNA(codes)) {
+      note_ticks(if (source == "logical") levels else quote_values(levels))
+    })
     new_column(name, type, source, levels = levels, identifier = identifier, notes = notes)
   }
   column$recoding <- list(codes = codes)
@@ -65,7 +77,7 @@ code_categories <- function(name, source, labels, counts, in_order = sort(labels
 code_scale <- function(name, scale, counts) {
   numbers <- bare_values(scale$values)
   summary <- c(sum(is.na(numbers)), range(numbers, na.rm = TRUE))
-  column <- read_numbers(scale$values, summary, name)
+  column <- read_numbers(scale$values, summary, name, counts)
   column$identifier <- column$identifier && all(counts[!is.na(numbers)] == 1)
   column$notes <- c(scale$notes, column$notes)
   column$recoding <- list(codes = seq_along(numbers), numbers = numbers)

@@ -17,8 +17,8 @@ numbers_rows <- function(values, name, observed, span) {
 }
 
 has_id_name <- function(name) {
-  any(endsWith(name, c("id", "Id", "ID"))) &&
-    grepl("(^|[._ ])(id|Id|ID)$|[a-z](Id|ID)$", name, perl = TRUE)
+  found <- endsWith(name, "id") | endsWith(name, "Id") | endsWith(name, "ID")
+  if (any(found)) grepl("(^|[._ ])(id|Id|ID)$|[a-z](Id|ID)$", name, perl = TRUE) else found
 }
 
 # Weighted rows stand for many, so a number on each is no identifier.

@@ -1,7 +1,8 @@
 # Columns on a numeric scale: numbers, dates, times and durations.
 
-# `summary` is the count of missing values, the least value and the greatest.
-read_numbers <- function(x, summary, name) {
+# `summary` is the count of missing values, the least value and the greatest. `counts` is
+# NULL if each value is one row.
+read_numbers <- function(x, summary, name, counts = NULL) {
   values <- bare_values(x)
   source <- number_source(x)
   observed <- length(values) - summary[1L]
@@ -13,7 +14,10 @@ read_numbers <- function(x, summary, name) {
     name, "number", source, values,
     units = if (!plain) time_units(x),
     identifier = plain && numbers_rows(values, name, observed, summary[3L] - summary[2L]),
-    notes = note_infinite(summary[-1L])
+    notes = c(
+      note_infinite(summary[-1L]), if (plain) note_missing_codes(values, summary[-1L], counts),
+      if (plain && summary[1L] > 0 && all(summary[-1L] == 1)) note_ticks(1)
+    )
   )
 }
 

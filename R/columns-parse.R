@@ -15,10 +15,17 @@ parse_scale <- function(labels, name) {
   }
   list(
     values = parsed$values[match(seq_along(labels), given)],
-    notes = c(parsed$note, if (any(filler)) {
-      paste(quote_values(sort(unique(labels[filler]), method = "radix")), "was read as missing.")
-    })
+    notes = c(parsed$note, note_fillers(sort(unique(labels[filler]), method = "radix")))
   )
+}
+
+note_fillers <- function(words) {
+  sentence <- paste(quote_values(words), "was read as missing.")
+  if ("None" %in% words) {
+    alert(sentence, " Replace \"None\" by 0 if it means zero.")
+  } else if (length(words) > 0L) {
+    sentence
+  }
 }
 
 # Ways to write a number: what groups its thousands, and its decimal mark.
@@ -67,13 +74,14 @@ parse_numbers <- function(labels, name) {
   }
   chosen <- names(which(whole_fit))[1L]
   style <- number_styles[[chosen]]
-  text <- sub(style$mark, ".", gsub(style$group, "", text, perl = TRUE), perl = TRUE)
+  plain <- sub(style$mark, ".", gsub(style$group, "", text, perl = TRUE), perl = TRUE)
+  values <- as.double(plain)
   list(
-    values = as.double(text),
+    values = values,
     note = if (chosen == "comma") {
       alert("Text was read as numbers with decimal commas.")
     } else {
-      "Text was read as numbers."
+      c("Text was read as numbers.", note_lost_digits(labels, plain, values, all(whole_fit)))
     }
   )
 }
@@ -106,7 +114,8 @@ are_measurements <- function(labels) {
   }
   fractions <- function(mark) {
     all_match(paste0("^-?(0|[1-9]\\d{0,14})([", mark, "]\\d+)?$"), labels) &&
-      any(grepl(mark, labels, fixed = TRUE))
+      any(grepl(mark, labels, fixed = TRUE)) &&
+      anyDuplicated(as.double(chartr(",", ".", unique(labels)))) == 0L
   }
   fractions(".") || fractions(",") || !is.null(date_form(number_months(labels)))
 }

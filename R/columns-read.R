@@ -79,7 +79,10 @@ plain_vector <- function(x, name) {
     reject_column(name, "holds several columns. Give each a column of its own, or drop it.")
   }
   if (is.list(x)) {
-    reject_column(name, "is a list. Turn it into one value per row, as unlist() does, or drop it.")
+    reject_column(
+      name, "is a list. Turn it into one value per row, as unlist() does, or drop it. If it holds ",
+      "baskets, pass the list itself as the data."
+    )
   }
   if (!typeof(x) %in% c("logical", "integer", "double", "character")) {
     reject_column(name, "has the type ", typeof(x), ". Turn it into numbers or text, or drop it.")
@@ -88,6 +91,12 @@ plain_vector <- function(x, name) {
     return(integer64_as_double(x, name))
   }
   if (is_labelled(x)) resolve_labels(x, name) else x
+}
+
+# For weights, whose value labels say nothing about their size.
+plain_numbers <- function(x, name) {
+  values <- as.double(bare_values(if (is_labelled(x)) x else plain_vector(x, name)))
+  if (is_labelled(x)) replace(values, is_declared_missing(values, x), NA) else values
 }
 
 integer64_as_double <- function(x, name) {

@@ -1,23 +1,29 @@
 # From whatever holds the data to a plain data frame, and its frequency weights.
 
 as_data_table <- function(data, argument = "data") {
-  if (isS4(data) && inherits(data, "itemMatrix")) {
-    require_package("arules", "to read transactions")
-    data <- methods::as(data, "matrix")
+  baskets <- frame_of_baskets(data, argument)
+  if (!is.null(baskets)) {
+    return(list(frame = baskets, weights = NULL))
   }
   if (inherits(data, c("table", "ftable"))) {
     return(cells_of_table(as.table(data)))
   }
-  if (is.matrix(data)) {
-    vectors <- lapply(seq_len(ncol(data)), function(j) unname(data[, j, drop = TRUE]))
-    return(list(frame = new_frame(vectors, colnames(data), nrow(data)), weights = NULL))
+  if (!is.data.frame(data) && !is.matrix(data)) {
+    reject_argument(argument, "a data frame, a matrix, a table or a list of baskets", data)
   }
-  if (!is.data.frame(data)) {
-    reject_argument(argument, "a data frame, a matrix or a table", data)
+  reject_symmetric(data, argument)
+  inform_of_series(data, argument)
+  if (is.matrix(data)) {
+    return(list(frame = frame_of_matrix(data), weights = NULL))
   }
   frame <- new_frame(unclass(data), names(data), nrow(data))
   if (length(frame) == 1L) reject_unsplit_lines(frame[[1L]], names(frame))
   list(frame = frame, weights = NULL)
+}
+
+frame_of_matrix <- function(cells) {
+  vectors <- lapply(seq_len(ncol(cells)), function(j) unname(cells[, j, drop = TRUE]))
+  new_frame(vectors, colnames(cells), nrow(cells))
 }
 
 # A file that was read with the wrong separator comes as one column of whole lines.
@@ -76,7 +82,7 @@ read_weights <- function(weights, rows, subject = "`weights`") {
   if (!is.numeric(weights) || length(weights) != rows) {
     reject("be ", rows, " numbers, one for each row, not ", describe_value(weights), ".")
   }
-  weights <- as.double(bare_values(plain_vector(weights, "weights")))
+  weights <- plain_numbers(weights, "weights")
   reject_rows <- function(bad, problem, remedy) {
     if (any(bad)) {
       row <- which.max(bad)
@@ -102,6 +108,7 @@ take <- function(table, rows) lapply(table, `[`, rows)
 frame_of_rows <- function(data, argument = "data") {
   table <- as_data_table(data, argument)
   frame <- table$frame
+  inform_of_rows(frame, weighted = !is.null(table$weights))
   if (sum(table$weights) * ncol(frame) > 2e8) {
     abort(
       "limit", "The limit for a table of counts is 200 million cells once each case has a row. ",

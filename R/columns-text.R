@@ -1,8 +1,13 @@
 # Spelling: encodings, spaces and case. Nothing here depends on the locale's alphabet.
 
-# R leaves undeclared text alone in a C locale, where it is taken as UTF-8.
+# The C locale names no encoding, so undeclared text is taken as UTF-8 there.
+is_native_utf8 <- function() {
+  l10n_info()[["UTF-8"]] || Sys.getlocale("LC_CTYPE") %in% c("C", "POSIX")
+}
+
+# enc2utf8() would hide invalid UTF-8 behind escapes such as "<e9>".
 as_utf8 <- function(x, subject = "The text holds") {
-  converted <- Encoding(x) == "latin1" | l10n_info()[["Latin-1"]]
+  converted <- Encoding(x) == "latin1" | !is_native_utf8()
   x[converted] <- enc2utf8(x[converted])
   if (!all(validUTF8(x))) {
     abort(

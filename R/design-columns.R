@@ -100,7 +100,7 @@ read_sampling_weights <- function(column) {
   if (!is.numeric(weights)) {
     abort("bad_weights", "The sampling weights in `", name, "` must be numbers.")
   }
-  weights <- as.double(bare_values(plain_vector(weights, name)))
+  weights <- plain_numbers(weights, name)
   bad <- which(weights < 0 | weights == Inf)
   if (length(bad) > 0L) {
     abort(

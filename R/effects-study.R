@@ -19,6 +19,8 @@ read_effect_study <- function(formula, data, weights, design, reference, threads
     abort("bad_argument", "A table's cells are its weights already. Drop `weights`.")
   }
   frequency <- c(table$weights, frequency)
+  explained <- as_utf8(all.vars(formula))
+  inform_of_rows(frame, !is.null(frequency), sum(lengths(split$columns)) > 0L, explained)
   if (is.null(frequency)) frequency <- rep(1, nrow(frame))
   frame <- add_computed_terms(frame, terms, environment(formula))
   design <- read_design(frame, split$columns)

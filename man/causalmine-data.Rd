@@ -11,9 +11,27 @@ data could mean two things, an error names the column and the remedy.
 \section{Tables}{
 
 Data frames, tibbles (groups are ignored), data.tables and matrices are read by column. A
-\code{\link[=table]{table()}} is read as its cells, with their counts as frequency weights, and arules transactions
-as one yes/no column per item. Two columns may not share a name; one without a name is called
-\code{V} and its position. Rows in which nothing was observed have no effect.
+\code{\link[=table]{table()}} is read as its cells, with their counts as frequency weights. Two columns may not share
+a name; one without a name is called \code{V} and its position. Rows in which nothing was observed
+have no effect. A correlation matrix is an error: \code{\link[=gaussian_pc]{gaussian_pc()}} takes those.
+
+Each row is one independent case. A message (of class \code{causalmine_rows}) says so for a time
+series, stacked imputations with \code{.imp}, a column of counts such as \code{Freq} that is not given as
+\code{weights}, and an \code{id} that repeats and is not given as \code{cluster} or \code{strata}.
+}
+
+\section{Baskets}{
+
+These are read as one yes/no column per item, up to a billion cells:
+\itemize{
+\item arules transactions, or a sparse matrix with a row for each basket;
+\item a list with the items of each basket, such as \code{split(item, order)};
+\item a frame of just two columns, named like \code{order} (or \code{basket}, \code{transaction}, \code{invoice}, \code{id})
+and \code{item} (or \code{product}, \code{sku}), with a message.
+}
+
+Slots such as \code{item1} and \code{item2}, and a column ticked against blanks, get a message with the
+remedy.
 }
 
 \section{Types}{
@@ -28,17 +46,21 @@ as one yes/no column per item. Two columns may not share a name; one without a n
 }
 
 
-Unused levels are dropped. Numbers that are codes for categories need \code{\link[=factor]{factor()}}. Labelled
-answers that have an order are better given as \code{haven::as_factor(x, ordered = TRUE)}.
+Unused levels are dropped. Numbers that are codes for categories need \code{\link[=factor]{factor()}}. Answers that
+have an order need \code{\link[=ordered]{ordered()}}, with "Refused" and the like set to \code{NA}. A message points out
+such a level in an ordered factor, and text that seems to have an order (\code{"Agree"}, \code{"10-19"},
+\code{"2020-03"}) or a unit (\code{"70 kg"}).
 }
 
 \section{Missing values}{
 
 \code{NA}, \code{NaN} and blank text are missing. \code{Inf} and \code{-Inf} are kept, as the largest and the
-smallest value, with a message.
+smallest value, with a message. So are codes such as -99, 999, or 9 on a scale of 1 to 5, where
+they repeat and a gap parts them from the other values.
 
 Among numbers or dates, words such as \code{"NA"}, \code{"n/a"}, \code{"?"}, \code{"."} and \code{"#N/A"} are missing.
-Among other words they stay categories, with a message for all but \code{"NA"}.
+Among other words they stay categories, with a message for all but \code{"NA"}. \code{"None"} among more
+than 10 numbers is missing, with a message.
 
 In labelled columns, the codes that the file declares missing are missing. So are, with a
 message, codes below or above the real ones whose label says that there is no answer ("DK",
@@ -56,13 +78,14 @@ kept apart, also with a message. So are words whose accents are stored in two wa
 \item Text that is all numbers is read as numbers, with a decimal point or comma, grouped thousands,
 and a currency or percent sign on every value. Leading zeros mark codes, which stay categories.
 It is an error if a comma could be either mark (\code{"1,234"}), or if a few words stand among many
-numbers (\code{"<5"}).
+numbers (\code{"<5"}). A point that could group thousands (\code{"1.240"}), and two spellings of one
+number (\code{"250.1"}, \code{"250.10"}), get a message.
 \item Dates and times are read if the year comes first, or if it comes last and the month has its
 English name or only one order of day and month fits. Other dates are an error.
 \item A factor stays categories, unless it has over 20 levels that are all dates, or all numbers and
 some of them fractions.
-\item Text must be UTF-8 or declared as Latin-1, which \code{read.csv(fileEncoding = )} sees to. Results
-are the same in every locale.
+\item Text must be valid in its declared encoding, or else in the locale's, which
+\code{read.csv(fileEncoding = )} sees to. Results are the same in every locale.
 }
 }
 

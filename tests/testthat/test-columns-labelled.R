@@ -33,8 +33,9 @@ test_that("an SPSS file reads the same with and without its declared missing cod
     columns <- read_columns(as_data_table(haven::read_sav(path, user_na = user_na))$frame, 2L)
     lapply(columns, `[`, c("type", "values", "levels"))
   }
-  columns <- expect_silent(read(TRUE))
-  expect_identical(columns, read(FALSE))
+  columns <- NULL
+  expect_message(columns <- read(TRUE), "`health`: .*unordered")
+  expect_identical(columns, suppressMessages(read(FALSE)))
   expect_identical(columns$race$levels, c("White", "Black"))
   expect_identical(range(columns$age$values, na.rm = TRUE), c(18, 89))
 })

@@ -1,7 +1,7 @@
 test_that("numbers that arrived as text are numbers", {
   numbers <- function(...) expect_silent(read_one(c(...)))$values
   expect_identical(numbers("10", " 9", "-1.5e2", ".5", "", NA), c(10, 9, -150, 0.5, NA, NA))
-  expect_identical(numbers("1", "n/a", "?", "NA", "#DIV/0!", "."), c(1, rep(NA, 5L)))
+  expect_identical(numbers("2", "n/a", "?", "NA", "#DIV/0!", "."), c(2, rep(NA, 5L)))
   expect_identical(numbers("1,234.5", "12", "1,000"), c(1234.5, 12, 1000))
   expect_identical(numbers("1 234", "1'000'000", "\u{2212}3"), c(1234, 1e6, -3))
   expect_identical(numbers("$1.50", "-$2"), c(1.5, -2))

@@ -105,10 +105,15 @@ test_that("only wholly empty rows are dropped", {
 })
 
 test_that("ordinary data raises no alarm", {
-  for (name in c("adult", "sick", "harvard_lung_156", "student_performance", "alarm")) {
+  for (name in c("sick", "harvard_lung_156", "student_performance", "alarm")) {
     expect_silent(reject_identifiers(read_columns(read_public_data(name, nrows = 3000L), 2L)))
   }
+  # The two censuses cut gains off at 99999, and one cuts hours off at 99.
+  adult <- read_public_data("adult", nrows = 3000L)
+  expect_message(read_columns(adult, 2L), "`capital-gain`: 99999 stood apart")
+  expect_silent(read_columns(adult[!names(adult) %in% c("capital-gain", "hours-per-week")], 2L))
   census <- read_public_data("census_income_kdd", nrows = 5000L, na.strings = character())
+  census$capital_gains <- NULL
   columns <- expect_silent(reject_identifiers(read_columns(census, 2L)))
   expect_true("NA" %in% columns$hispanic_origin$levels)
 })
