@@ -2,8 +2,10 @@
 
 measure_balance <- function(cohort) {
   arm <- cohort$arm
-  before <- if (is.null(cohort$coded$weights)) rep(1, length(arm)) else cohort$coded$weights
+  coded <- cohort$coded
+  before <- if (is.null(coded$effective)) rep(1, length(arm)) else coded$effective
   matches <- list_matches(cohort)
+  if (!is.null(coded$sampling_weights)) matches$.weight <- before[matches$.row]
   # Each arm of a stratum weighs n1 * n0 / (n1 + n0) in all, as in the Mantel-Haenszel estimate.
   cell <- 2L * matches$.stratum - matches$.exposed
   sizes <- matrix(sum_by(cell, 2L * max(0L, matches$.stratum), matches$.weight), 2L)

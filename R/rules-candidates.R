@@ -10,6 +10,7 @@
 #' | untestable | The cohort is too small for any result, or another column is too alike |
 #' | redundant | Another rule says the same |
 #'
+#' For a number or a censored time, "odds" reads "mean" or "hazard".
 #' The paired method neither counts nor lists the extensions of a causal rule.
 #'
 #' @param rules A result of [car()], or any subset of its rows.

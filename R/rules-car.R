@@ -1,8 +1,8 @@
 #' Mine causal association rules
 #'
-#' Finds the values of columns, alone or in combination, that raise the odds of an outcome among
-#' rows that are alike in everything else that matters. Each candidate rule is tested in a matched
-#' cohort, after Li et al. (2013).
+#' Finds the values of columns, alone or in combination, that raise the odds of an outcome, or
+#' change its mean or its hazard, among rows that are alike in everything else that matters. Each
+#' candidate rule is tested in a matched cohort, after Li et al. (2013).
 #'
 #' @section What a rule means:
 #' `education=Masters -> income=>50K` says that rows with that value have the outcome more often
@@ -12,10 +12,11 @@
 #' * Every common cause of the exposure and the outcome is a column, and is measured well.
 #' * No column is an effect of the outcome. Such a column is reported like a cause, unless `tiers`
 #'   or the formula keeps it out.
-#' * The rows are independent, and were not selected by the exposure and the outcome together.
+#' * The rows, or else the clusters, are independent, and were not selected by the exposure and the
+#'   outcome together.
 #'
 #' Every column may serve as a control, so an odds ratio is a *direct* effect. For a total effect,
-#' keep the mediators out with `never_control` or `tiers`.
+#' keep the mediators out with `never_control` or `tiers`, or give a `graph`.
 #'
 #' @section The stratified method:
 #' The default keeps the paper's matched cohorts. `vignette("methods")` gives each step as a
@@ -53,6 +54,21 @@
 #' The result is deterministic. It does not depend on the order of rows or columns, nor on whether
 #' equal rows come one by one or with a weight. Intervals are not adjusted for the search.
 #'
+#' @section Numbers and censored times:
+#' These get the same candidates, cohorts and verdicts. A difference is that of
+#' `lm(y ~ .exposed + factor(.stratum))` on [car_matches()], with the larger of the usual and the
+#' robust standard error. A hazard ratio is that of `coxph()` with `strata(.stratum)` and Breslow's
+#' ties, and its test is the log-rank test.
+#'
+#' @section Designs:
+#' * `strata` names matched sets. They are the cohort's strata, and the controls are adjusted for by
+#'   regression within them, as in [causal_effect()]. Odds ratios are those of `clogit()`.
+#' * `cluster` names units whose rows are not independent. Variances leave out one cluster at a
+#'   time, and intervals have the degrees of freedom of the effective number of clusters.
+#' * `sampling_weights` makes every estimate, `support` included, that of the population, and makes
+#'   `strata` those of the survey. `count`, `exposed` and `cohort_size` are then weighted too, on
+#'   the scale of the effective sample size.
+#'
 #' @section The paired method:
 #' `method = "paired"` is Algorithm 1 of the paper. A candidate needs a positive crude association.
 #' Its controls are all items that are associated with the outcome and not exclusive with it.
@@ -76,8 +92,9 @@
 #' terms, and only those give combined rules.
 #'
 #' @param formula A formula, `outcome ~ a + b` or `outcome ~ . - c`. Terms may be computed, as in
-#'   `I(x > 5) ~ .`. The outcome has two or more classes, and rules are mined for each. Rows without
-#'   an outcome are left out.
+#'   `I(x > 5) ~ .`. The outcome has classes, and rules are mined for each; or it is a number with
+#'   over ten values or with fractions; or it is a right-censored [survival::Surv()]. Rows without
+#'   an outcome are left out. `strata()` and `cluster()` stand for the arguments of those names.
 #' @param data A data frame, matrix, table or arules transactions, read as in [causalmine-data], or
 #'   a dbplyr table ([causalmine-databases]). A copy of the outcome, or a column that is recorded
 #'   for only one class, is left out with a warning.
@@ -107,6 +124,15 @@
 #'   `NULL` it is 4, or 3 below 1,000 rows and 2 below 200, and a column with up to 6 values is not
 #'   binned. A value that fills a bin, such as a frequent zero, stands alone.
 #' @param runs A whole number from 1 to 31, how many runs of the paired method vote.
+#' @param rhs `NULL`, or one class of the outcome. Only its rules are listed, those that protect
+#'   from it have ratios below 1, and a yes/no column is listed by its second value alone. Numbers
+#'   and censored times are always listed so.
+#' @param strata,cluster,sampling_weights Each `NULL` or the name of a column, which then leaves the
+#'   dot; see the section on designs.
+#' @param graph `NULL`, or a graph as [adjustment_set()] takes it. Each exposure's controls are then
+#'   its optimal adjustment set, so that rules are total effects. A computed term stands for its
+#'   column's node. Exposures that are no cause in the graph, or whose effect it leaves open, are
+#'   named and not tested. Intervals take the graph as true.
 #' @return A data frame of class `car_rules`, with a row for each rule:
 #'
 #' | Column | Holds |
@@ -119,7 +145,14 @@
 #' | `odds_ratio`, `conf_low`, `conf_high`, `p_value` | In the cohort; the test is two-sided |
 #' | `p_adjusted` | After adjustment, of the weakest test that the rule had to pass |
 #' | `cohort_size`, `exposed_kept` | The cohort's rows, and its share of the exposed rows |
-#' | `p_trend` | Of Mantel's test for trend, where `lhs` is a bin of one ordered column |
+#' | `p_trend` | Of the test for trend, where `lhs` is a bin of one ordered column |
+#' | `risk_exposed`, `risk_unexposed` | With the strata weighted as in the odds ratio |
+#' | `risk_difference`, `risk_ratio`, `e_value` | From those risks |
+#'
+#' For a number, `difference` and `crude_difference` stand for the odds ratios, and `mean_exposed`
+#' and `mean_unexposed` for the risks. For a censored time they are `hazard_ratio` and
+#' `crude_hazard_ratio`, and the class is the events. Risks and means are `NA` for matched sets and
+#' for the paired method.
 #'
 #' The paired method gives `p_adjusted` for information only. Like a model from [lm()], the result
 #' keeps the columns that it used, so that the functions below work on it and on any subset of its
@@ -131,6 +164,9 @@
 #'   [summary.car_rules()], and `vignette("causal-rules")`.
 #' @examples
 #' car(Survived ~ ., Titanic)
+#' car(Survived ~ ., Titanic, rhs = "Yes")
+#' car(len ~ ., ToothGrowth)
+#' car(case ~ induced + spontaneous, infert, strata = "stratum", rhs = 1)
 #'
 #' # Men were admitted more often, but only because of where they applied.
 #' admissions <- car(Admit ~ ., as.data.frame(UCBAdmissions), weights = Freq)
@@ -145,7 +181,8 @@
 car <- function(formula, data, method = c("stratified", "paired"), min_support = 0.05,
                 max_length = 2, alpha = 0.05, controls = NULL, weights = NULL,
                 threads = getOption("causalmine.threads", 2L), ..., always_control = NULL,
-                never_control = NULL, tiers = NULL, breaks = NULL, bins = NULL, runs = 3) {
+                never_control = NULL, tiers = NULL, breaks = NULL, bins = NULL, runs = 3,
+                rhs = NULL, strata = NULL, cluster = NULL, sampling_weights = NULL, graph = NULL) {
   check_dots_empty(...)
   settings <- list(
     method = check_choice(method, c("stratified", "paired")),
@@ -156,12 +193,14 @@ car <- function(formula, data, method = c("stratified", "paired"), min_support =
   threads <- runtime_options(threads)$threads
   design <- list(
     controls = controls, always_control = always_control, never_control = never_control,
-    tiers = tiers, breaks = breaks, bins = bins
+    tiers = tiers, breaks = breaks, bins = bins, rhs = rhs, strata = strata, cluster = cluster,
+    sampling_weights = sampling_weights, graph = graph
   )
   weighting <- capture_weights(substitute(weights), parent.frame(), weights)
   study <- make_study(formula, data, weighting, design, threads)
   settings$key <- if (settings$method == "paired") draw_key() else 0
   coded <- code_study(study, threads)
+  if (settings$method == "paired") check_classic(study, coded, "The paired method")
   found <- search_rules_cpp(coded, settings, FALSE, runtime_options(threads))
   warn_of_leaks(found$leaks, coded)
   search <- list(
@@ -172,6 +211,25 @@ car <- function(formula, data, method = c("stratified", "paired"), min_support =
   )
   for (sentence in word_inseparable(search$about)) inform("inseparable", sentence)
   new_rules(found$report, coded, search)
+}
+
+# The paper's methods know nothing of other outcomes, designs or graphs.
+check_classic <- function(study, coded, method) {
+  if (coded$kind != "classes") {
+    abort(
+      "bad_outcome", method, " needs classes, and `", study$outcome, "` has none. Use car() ",
+      "with its default method, or cut the outcome in the formula with I()."
+    )
+  }
+  extras <- c(
+    names(Filter(length, study$design)), if (!is.null(study$graph)) "graph",
+    if (!is.null(study$rhs)) "rhs"
+  )
+  if (length(extras) > 0L) {
+    abort(
+      "bad_argument", method, " takes no ", quote_names(extras), ". Use car()'s default method."
+    )
+  }
 }
 
 warn_of_leaks <- function(leaks, coded) {

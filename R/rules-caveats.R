@@ -5,6 +5,9 @@ word_controls <- function(search) {
   if (is.null(controls) || search$settings$method == "paired") {
     return(NULL)
   }
+  if (!is.null(search$study$graph)) {
+    return("Controls: each exposure's adjustment set in the graph; see car_controls().")
+  }
   roles <- search$study$roles
   allowed <- setdiff(roles$name[roles$control != "never"], search$about$copies)
   unused <- length(intersect(setdiff(allowed, controls), names(search$about$variables)))
@@ -23,9 +26,9 @@ word_caveats <- function(search) {
   c(
     word_inseparable(about),
     sentence_on(
-      unique(tested$variable[only_trend]), "No one bin stands out, but the odds follow a trend in "
+      unique(tested$variable[only_trend]), "No one bin stands out, but there is a trend in "
     ),
-    word_lost_rows(search),
+    word_left_by_graph(search), word_lost_rows(search),
     sentence_on(
       rare, "Hardly examined, since most values are too rare for `min_support`: ",
       ". Lower it, or group the values."
@@ -40,7 +43,7 @@ word_inseparable <- function(about) {
   is_within <- function(group) sum(vapply(groups, function(other) all(group %in% other), NA)) > 1L
   vapply(utils::head(Filter(Negate(is_within), groups), 5L), function(group) {
     paste0(
-      quote_names(group), " cannot be told apart: together they change the odds, but none does so ",
+      quote_names(group), " cannot be told apart: together they matter, but none does so ",
       "clearly beside the others. Keep one of them in the formula to see their joint effect."
     )
   }, "")
@@ -50,12 +53,15 @@ word_lost_rows <- function(search) {
   tested <- search$about$tested
   rows <- sum(search$about$class_total)
   given <- if (is.null(search$study$weights)) nrow(search$study$data) else sum(search$study$weights)
-  thin <- which(tested$cohort_size < rows / 2 & lengths(tested$doubles) == 0L)
+  kept <- tested$cohort_size / search$about$effective_total
+  thin <- which(kept < 1 / 2 & lengths(tested$doubles) == 0L)
   thin <- thin[!duplicated(tested$variable[thin])]
   required <- unique(unlist(tested$required[thin]))
-  shares <- sprintf("%s (%.0f%%)", tested$variable[thin], 100 * tested$cohort_size[thin] / rows)
+  shares <- sprintf("%s (%.0f%%)", tested$variable[thin], 100 * kept[thin])
   c(
-    if (rows < 0.9 * given) sprintf("%.0f%% of rows have no outcome.", 100 - 100 * rows / given),
+    if (rows < 0.9 * given) {
+      sprintf("%.0f%% of the rows lack %s.", 100 - 100 * rows / given, word_row_needs(search))
+    },
     sentence_on(shares, "Cohorts hold under half of the rows for ", paste0(
       ". The others lack a match or a value",
       if (length(required) > 0L) {
@@ -64,4 +70,8 @@ word_lost_rows <- function(search) {
       ". See car_controls()."
     ))
   )
+}
+
+word_row_needs <- function(search) {
+  paste0("an outcome", if (length(unlist(search$study$design)) > 0L) " or a place in the design")
 }

@@ -6,6 +6,7 @@ role_table <- rbind(
   both_scores = c("prognostic and propensity scores", "may confound the rule"),
   prognostic_score = c("prognostic score", "predicts the outcome"),
   propensity_score = c("propensity score", "may confound the rule"),
+  regression = c("regression within the matched sets", "may confound the rule"),
   own = c("none", "is part of the rule"),
   tied = c("none", "measures the same as a variable of the rule, or derives from it"),
   barred = c("none", "is kept out by `controls` or `never_control`"),
@@ -21,22 +22,27 @@ build_cohort <- function(search, coded, rule, threads) {
   rule_cohort_cpp(coded, search$settings, as.list(search$models), rule, runtime_options(threads))
 }
 
-choose_rule <- function(rules, rule) {
-  if (nrow(rules) == 0L) {
-    abort("bad_argument", "`rules` has no rows. Pick one of car_candidates(), or use car_test().")
+# One row of `rules`, or else the test of a rule that is given as it prints.
+choose_rule <- function(rules, rule, threads) {
+  if (is.character(rule) && length(rule) == 1L && !is.na(rule)) {
+    check_rule_columns(rules, c("lhs", "rhs"))
+    text <- as_utf8(rule)
+    row <- which(rules$lhs == text | paste(rules$lhs, "->", rules$rhs) == text)
+    return(if (length(row) > 0L) rules[row[1L], ] else car_test(rules, text, threads = threads))
   }
-  if (is.character(rule) && length(rule) == 1L && as_utf8(rule) %in% rules$lhs) {
-    rule <- match(as_utf8(rule), rules$lhs)
+  if (nrow(rules) == 0L) {
+    abort("bad_argument", "`rules` has no rows. Give `rule` as text, as in \"sex=Male\".")
   }
   if (!is_number(rule) || !rule %in% seq_len(nrow(rules))) {
-    reject_argument("rule", paste("the `lhs` of a rule, or a row number up to", nrow(rules)), rule)
+    reject_argument("rule", paste("a rule as it prints, or a row number up to", nrow(rules)), rule)
   }
   rules[rule, , drop = FALSE]
 }
 
 cohort_of_row <- function(rules, rule, threads) {
-  search <- search_of(rules)
-  row <- choose_rule(rules, rule)
+  search_of(rules)
+  row <- choose_rule(rules, rule, threads)
+  search <- search_of(row)
   place <- index_rules(row)
   index <- search$index
   parts <- sum(index$length[seq_len(place - 1L)]) + seq_len(index$length[place])
@@ -55,7 +61,9 @@ cohort_of_row <- function(rules, rule, threads) {
 #' Rebuilds the cohort in which one rule was tested, from the models that the result keeps.
 #'
 #' @param rules A result of [car()], [car_candidates()] or [car_test()], or any subset of its rows.
-#' @param rule A row number in `rules`, or the `lhs` of a rule; the first with that text is taken.
+#' @param rule A row number in `rules`, or a rule as it prints, whether or not it was reported:
+#'   `"Class=2nd"`, or `"Class=2nd & Sex=Male -> Survived=No"`. Without a class it is the first row
+#'   with that `lhs`, and otherwise the class that [car_test()] takes.
 #' @inheritParams shared-arguments
 #' @return `car_controls()` gives a data frame with a row for each `variable`: whether it was
 #'   `used`, how rows were matched on it (`matching`), and the `reason`. The paired method controls
@@ -69,7 +77,7 @@ cohort_of_row <- function(rules, rule, threads) {
 #'   | `.pair` | For the paired method, the number of the pair |
 #'   | `.weight` | How often the row, or the pair, counts; 1 without weights |
 #'   | `.stratum` | The number of its stratum |
-#'   | `.exposed`, `.case` | Whether the row has the rule's `lhs`, and its `rhs` |
+#'   | `.exposed`, `.case` | Whether the row has the rule's `lhs`, and its class or an event |
 #' @seealso [plot.car_rules()] shows the balance that matching achieved.
 #' @examples
 #' rules <- car(Survived ~ ., Titanic)
@@ -91,6 +99,10 @@ describe_controls <- function(cohort) {
   reason <- unname(role_table[cohort$role, "reason"])
   role <- roles[match(name, roles$name), ]
   reason[matching != "none" & role$control %in% c("always", "fixed")] <- "was asked for"
+  if (!is.null(cohort$search$study$graph)) {
+    reason[matching != "none"] <- "is in the graph's adjustment set"
+    reason[cohort$role %in% c("barred", "later")] <- "is not in the graph's adjustment set"
+  }
   reason[role$late] <- "comes after the outcome in `tiers`"
   reason[name %in% cohort$search$about$copies] <- "gives the outcome away"
   reason[cohort$must_be_observed] <- paste0(

@@ -6,7 +6,7 @@
 #' some of its rows.
 #'
 #' @return `tidy()` gives a plain data frame with a row for each rule and broom's names: `lhs`,
-#'   `rhs`, `support`, `crude.estimate`, `estimate` (the matched odds ratio), `conf.low`,
+#'   `rhs`, `support`, `crude.estimate`, `estimate` (the matched effect), `conf.low`,
 #'   `conf.high`, `p.value`, `adj.p.value` and `nobs` (the cohort's size), and the `verdict` of
 #'   candidates. `glance()` gives one row on the whole search: its settings, its size, and how many
 #'   candidates got each verdict.
@@ -23,8 +23,9 @@ NULL
 tidy_rules <- function(x, ...) {
   from <- c(
     lhs = "lhs", rhs = "rhs", verdict = "verdict", support = "support",
-    crude.estimate = "crude_odds_ratio", estimate = "odds_ratio", conf.low = "conf_low",
-    conf.high = "conf_high", p.value = "p_value", adj.p.value = "p_adjusted", nobs = "cohort_size"
+    crude.estimate = paste0("crude_", measure_of(x)), estimate = measure_of(x),
+    conf.low = "conf_low", conf.high = "conf_high", p.value = "p_value",
+    adj.p.value = "p_adjusted", nobs = "cohort_size"
   )
   list2DF(lapply(from[from %in% names(x)], function(name) x[[name]]), nrow(x))
 }
@@ -54,6 +55,9 @@ glance_rules <- function(x, ...) {
 as_arules <- function(rules) {
   search <- search_of(rules)
   place <- index_rules(rules)
+  if (search$about$kind != "classes") {
+    abort("bad_argument", "arules holds only rules for classes. Use as.data.frame() for these.")
+  }
   require_package("arules", "to convert rules")
   index <- search$index
   variables <- search$about$variables

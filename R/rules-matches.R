@@ -9,7 +9,9 @@ car_matches <- function(rules, rule = 1, threads = getOption("causalmine.threads
   if (length(taken) > 0L) {
     abort("bad_column", "car_matches() adds ", quote_names(taken), ". Rename that in `data`.")
   }
-  list2DF(c(matches, data[matches$.row, , drop = FALSE]), length(matches$.row))
+  if (cohort$coded$kind == "number") matches$.case <- NULL
+  columns <- c(matches, data[matches$.row, , drop = FALSE])
+  new_frame(columns, names(columns), length(matches$.row))
 }
 
 # `.row` counts the rows in use.

@@ -15,6 +15,7 @@ migrate_search <- function(search) {
     `raises the odds` = verdicts[["causal"]], `no evidence` = verdicts[["not causal"]],
     verdicts[c("untestable", "redundant")]
   )
+  search$about$kind <- "classes"
   search$migrated <- TRUE
   search
 }

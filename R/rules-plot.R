@@ -40,6 +40,9 @@ plot.car_rules <- function(x, rule = NULL, n = 24, main = NULL,
 }
 
 plot_forest <- function(rules, n, main) {
+  if (measure_of(rules) != "odds_ratio") {
+    abort("bad_argument", "The forest plot shows odds ratios. Give `rule` to see the balance.")
+  }
   check_rule_columns(
     rules, c("lhs", "rhs", "crude_odds_ratio", "odds_ratio", "conf_low", "conf_high")
   )

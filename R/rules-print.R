@@ -6,32 +6,40 @@ format_ratio <- function(x) {
 
 format_p <- function(p) ifelse(is.na(p), "", ifelse(p < 1e-16, "<1e-16", sprintf("%.2g", p)))
 
-printed_columns <- c(
-  "lhs", "rhs", "support", "crude_odds_ratio", "odds_ratio", "conf_low", "conf_high", "p_adjusted",
-  "exposed_kept"
+printed_columns <- function(measure) {
+  c(
+    "lhs", "rhs", "support", paste0(c("crude_", ""), measure), "conf_low", "conf_high",
+    "p_adjusted", "exposed_kept", "p_value"
+  )
+}
+unprinted_columns <- c(
+  "variables", "count", "exposed", "cohort_size", "p_trend", "risk_exposed", "risk_unexposed",
+  "risk_difference", "risk_ratio", "e_value", "mean_exposed", "mean_unexposed"
 )
-unprinted_columns <- c("variables", "count", "exposed", "p_value", "cohort_size", "p_trend")
 
 # One line for each rule, if the console allows.
 condense_rules <- function(x) {
-  interval <- paste0("(", format_ratio(x$conf_low), ", ", format_ratio(x$conf_high), ")")
+  measure <- measure_of(x)
+  format_effect <- function(x) paste0(ifelse((x < 0) %in% TRUE, "-", ""), format_ratio(abs(x)))
+  interval <- paste0("(", format_effect(x$conf_low), ", ", format_effect(x$conf_high), ")")
   adjusted <- !all(is.na(x$p_adjusted))
   shown <- list(
     lhs = x$lhs, rhs = x$rhs, support = sprintf("%.2f", x$support),
-    crude = format_ratio(x$crude_odds_ratio),
-    `odds ratio` = ifelse(is.na(x$odds_ratio), "", paste(format_ratio(x$odds_ratio), interval)),
+    crude = format_effect(x[[paste0("crude_", measure)]]),
+    effect = ifelse(is.na(x[[measure]]), "", paste(format_effect(x[[measure]]), interval)),
     p = format_p(if (adjusted) x$p_adjusted else x$p_value),
     kept = ifelse(is.na(x$exposed_kept), "", sprintf("%.0f%%", 100 * x$exposed_kept))
   )
+  names(shown)[names(shown) == "effect"] <- chartr("_", " ", measure)
   if (adjusted) names(shown)[names(shown) == "p"] <- "p adj."
-  others <- unclass(x)[setdiff(names(x), c(printed_columns, unprinted_columns))]
+  others <- unclass(x)[setdiff(names(x), c(printed_columns(measure), unprinted_columns))]
   structure(c(shown, others), class = "data.frame", row.names = attr(x, "row.names"))
 }
 
 #' @export
 print.car_rules <- function(x, n = 30, ...) {
   n <- check_count(n, min = 0L, max = Inf)
-  whole <- all(c(printed_columns, "p_value") %in% names(x))
+  whole <- all(printed_columns(measure_of(x)) %in% names(x))
   if (is.null(attr(x, "search", exact = TRUE)) || !whole) {
     return(print.data.frame(x, ...))
   }

@@ -3,8 +3,8 @@
 
 # By the names in src/core/rules/lattice.h.
 reason_table <- rbind(
-  raises = c(verdict = "raises the odds", reason = "significantly more cases in its cohort"),
-  lowers = c("lowers the odds", "significantly fewer cases in its cohort"),
+  raises = c(verdict = "raises the odds", reason = "significantly higher in its cohort"),
+  lowers = c("lowers the odds", "significantly lower in its cohort"),
   not_associated = c("no evidence", "no positive crude association"),
   not_significant = c("no evidence", "no significant difference"),
   no_interaction = c("no evidence", "shows no more than its parts"),
@@ -14,7 +14,9 @@ reason_table <- rbind(
   extends_rule = c("redundant", "extends a rule that holds without it"),
   same_rows = c("redundant", "covers the same rows as one of its parts"),
   like_neighbour = c("redundant", "does not stand out from a neighbouring value"),
-  acts_only_together = c("redundant", "acts only within a reported combination")
+  acts_only_together = c("redundant", "acts only within a reported combination"),
+  mirror = c("redundant", "mirrors the column's other value"),
+  no_joint_controls = c("untestable", "the graph gives its variables different controls")
 )
 
 rules_format <- 2L
@@ -25,13 +27,19 @@ new_rules <- function(report, coded, search, verdicts = FALSE) {
     as.character(names(coded$variables))[report$items$variable], report$length
   )
   finding <- match(report$finding, seq_along(report$findings$run) - 1L)
-  estimates <- lapply(report$findings[1:8], function(x) replace(x, is.nan(x), NA)[finding])
+  found <- lapply(
+    report$findings[names(report$findings) != "blockers"],
+    function(x) replace(x, is.nan(x), NA)[finding]
+  )
   crude <- describe_crude(report$crude, report$outcome, coded)
-  estimates$exposed_kept <- estimates$exposed_kept / crude$exposed
+  estimates <- found[
+    c("odds_ratio", "conf_low", "conf_high", "p_value", "p_adjusted", "cohort_size")
+  ]
+  estimates$exposed_kept <- found$exposed_kept / crude$exposed
   columns <- c(
     list(lhs = lhs, rhs = coded$rhs[report$outcome], variables = new_variables(variables)),
-    if (verdicts) word_verdicts(report, finding, names(coded$variables)),
-    crude, estimates
+    if (verdicts) word_verdicts(report, finding, coded),
+    in_own_measure(c(crude, estimates, found["p_trend"]), found, coded)
   )
   search$index <- c(report[c("length", "items", "outcome", "crude")], list(
     lhs = lhs, rhs = columns$rhs,
@@ -49,21 +57,60 @@ new_rules <- function(report, coded, search, verdicts = FALSE) {
   )
 }
 
+# The core gives every effect as a ratio, which for a number is exp() of its standardised
+# difference.
+in_own_measure <- function(columns, found, coded) {
+  if (coded$kind == "classes") {
+    ratio <- found$exposed_mean / found$unexposed_mean
+    ratio[is.nan(ratio)] <- NA
+    return(c(columns, list(
+      risk_exposed = found$exposed_mean, risk_unexposed = found$unexposed_mean,
+      risk_difference = found$exposed_mean - found$unexposed_mean, risk_ratio = ratio,
+      e_value = e_value(ratio)
+    )))
+  }
+  columns$crude_odds_ratio <- found$crude_ratio
+  if (coded$kind == "number") {
+    ratios <- c("crude_odds_ratio", "odds_ratio", "conf_low", "conf_high")
+    columns[ratios] <- lapply(columns[ratios], function(ratio) coded$scale * log(ratio))
+    columns[c("mean_exposed", "mean_unexposed")] <- lapply(
+      found[c("exposed_mean", "unexposed_mean")], function(x) coded$centre + coded$scale * x
+    )
+  }
+  names(columns) <- sub("odds_ratio", outcome_kinds[coded$kind, "measure"], names(columns))
+  columns
+}
+
+# The name of the column that holds the effect.
+measure_of <- function(rules) {
+  c(intersect(outcome_kinds[, "measure"], names(rules)), "odds_ratio")[1L]
+}
+
+name_verdicts <- function(verdicts, kind) {
+  sub("odds", outcome_kinds[kind, "quantity"], verdicts, fixed = TRUE)
+}
+
 describe_crude <- function(crude, outcome, coded) {
   ratio <- crude$exposed_cases * crude$unexposed_others / (
     crude$exposed_others * crude$unexposed_cases
   )
+  totals <- coded$class_total
+  if (!is.null(coded$sampling_weights)) {
+    totals <- sum_by(as.integer(coded$outcome), length(totals), coded$effective)
+  }
   list(
-    support = crude$exposed_cases / coded$class_total[outcome], count = crude$exposed_cases,
+    support = crude$exposed_cases / totals[outcome], count = crude$exposed_cases,
     exposed = crude$exposed_cases + crude$exposed_others,
     crude_odds_ratio = replace(ratio, is.nan(ratio), NA)
   )
 }
 
-word_verdicts <- function(report, finding, names) {
+word_verdicts <- function(report, finding, coded) {
+  names <- names(coded$variables)
   code <- report$reason_names[report$reason + 1L]
-  verdict <- unname(reason_table[code, "verdict"])
-  reason <- unname(reason_table[code, "reason"])
+  row <- match(code, rownames(reason_table))
+  verdict <- name_verdicts(unname(reason_table[, "verdict"]), coded$kind)[row]
+  reason <- unname(reason_table[, "reason"])[row]
   blocked <- (report$findings$blocker_count[finding] > 0) %in% TRUE
   stuck <- which(verdict == "untestable" & blocked)
   first <- report$findings$blockers[finding[stuck]]
@@ -150,14 +197,16 @@ describe_search <- function(coded, found) {
   names <- as.character(names(coded$variables))
   report <- found$report
   counts <- report$reason_counts[match(rownames(reason_table), report$reason_names)]
-  verdicts <- factor(reason_table[, "verdict"], unique(reason_table[, "verdict"]))
+  verdicts <- name_verdicts(reason_table[, "verdict"], coded$kind)
+  verdicts <- factor(verdicts, unique(verdicts))
   tested <- found$tested
   modelled <- lapply(found$models, function(model) {
     c(model$absorbed, unlist(lapply(model$terms, `[[`, "columns")))
   })
   by_name <- function(sets) lapply(sets, function(set) names[set])
   list(
-    class_total = stats::setNames(coded$class_total, coded$classes),
+    kind = coded$kind, class_total = stats::setNames(coded$class_total, coded$classes),
+    effective_total = if (is.null(coded$effective)) length(coded$rows) else sum(coded$effective),
     verdicts = vapply(split(counts, verdicts), sum, 0),
     variables = lapply(coded$variables, function(variable) variable[names(variable) != "codes"]),
     checksum = checksum_of(coded), copies = names[c(found$leaks$copies, found$leaks$follow_ups)],
@@ -189,5 +238,9 @@ recode_study <- function(search, threads) {
 
 # A result shares its columns with the user's data, and knows its items only by number.
 checksum_of <- function(coded) {
-  checksum_cpp(c(coded[c("outcome", "weights")], lapply(coded$variables, `[[`, "codes")))
+  design <- lapply(coded[c("sets", "cluster", "survey_strata")], as.double)
+  checksum_cpp(c(
+    coded[c("outcome", "weights", "response", "sampling_weights")], design,
+    lapply(coded$variables, `[[`, "codes")
+  ))
 }

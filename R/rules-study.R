@@ -3,11 +3,18 @@
 #   outcome        the name of a column
 #   roles          a row for each variable: name, exposure (may it be a cause?), tier, and control
 #                  ("never", "if_needed", "always", or "fixed" by `controls`)
+#   design         the columns of `strata`, `cluster` and `sampling_weights`, from split_design()
+#   rhs            the one class to mine, or NULL
+#   graph          what roles_from_graph() found, or NULL
 #   breaks, bins   how to cut numbers, unless `binnings` has that done already
 
 # `weights` comes from capture_weights(), and `design` holds the other arguments of car().
 make_study <- function(formula, data, weights, design, threads) {
   if (inherits(data, "tbl_lazy")) {
+    asked <- read_study_terms(formula, colnames(data), NULL, design)$design
+    if (length(unlist(asked)) > 0L) {
+      abort("bad_argument", "A lazy table takes no design columns. Collect the table first.")
+    }
     return(new_database_study(formula, data, weights, design, threads))
   }
   new_study(formula, data, weights, design)
@@ -20,7 +27,7 @@ capture_weights <- function(expression, environment, value) {
 new_study <- function(formula, data, weights, design) {
   table <- as_data_table(data)
   frame <- table$frame
-  terms <- read_rule_formula(formula, names(frame), count_columns(weights$expression))
+  terms <- read_study_terms(formula, names(frame), weights$expression, design)
   weights <- read_weights(evaluate_weights(weights, frame), nrow(frame))
   if (!is.null(table$weights)) {
     if (!is.null(weights)) {
@@ -30,7 +37,10 @@ new_study <- function(formula, data, weights, design) {
   }
   frame <- add_computed_terms(frame, c(terms$outcome, terms$predictors), environment(formula))
   plan <- plan_study(terms, names(frame), design)
-  used <- names(frame) %in% c(plan$outcome, plan$roles$name)
+  named <- plan$roles$name[plan$roles$control %in% c("always", "fixed")]
+  explained <- c(as_utf8(all.vars(terms$outcome[[1L]])), named)
+  inform_of_rows(table$frame, !is.null(weights), length(unlist(plan$design)) > 0L, explained)
+  used <- names(frame) %in% c(plan$outcome, plan$roles$name, unlist(plan$design))
   c(list(data = frame[used], weights = weights), plan)
 }
 
@@ -47,14 +57,34 @@ count_columns <- function(expression) {
   as.character(unlist(lapply(as.list(expression)[-1L], count_columns)))
 }
 
+# The terms of read_rule_formula(), and the columns of the `design`, which leave the dot.
+read_study_terms <- function(formula, names, weights, design) {
+  parts <- c("strata", "cluster", "sampling_weights")
+  split <- split_design(formula, stats::setNames(design[parts], parts), names)
+  reserved <- c(count_columns(weights), unlist(split$columns))
+  c(read_rule_formula(split$formula, names, reserved), list(design = split$columns))
+}
+
 # The part of a study that needs only the names of the columns.
 plan_study <- function(terms, names, design) {
+  columns <- setdiff(names, computed_labels(terms))
   names <- union(names, c(names(terms$outcome), names(terms$predictors)))
-  list(
-    outcome = names(terms$outcome), roles = assign_roles(terms, names, design),
-    breaks = check_breaks(design$breaks, names),
-    bins = if (!is.null(design$bins)) check_count(design$bins, 2L, 100L, name = "bins")
+  c(
+    if (is.null(design[["graph"]])) {
+      list(roles = assign_roles(terms, names, design))
+    } else {
+      roles_from_graph(terms, columns, design)
+    },
+    list(
+      outcome = names(terms$outcome), design = terms$design, rhs = design[["rhs"]],
+      breaks = check_breaks(design$breaks, names),
+      bins = if (!is.null(design$bins)) check_count(design$bins, 2L, 100L, name = "bins")
+    )
   )
+}
+
+computed_labels <- function(terms) {
+  names(Filter(Negate(is.name), c(terms$outcome, terms$predictors)))
 }
 
 # As in lm(), the columns come first. Anything else is left to R, which knows where it came from.

@@ -47,11 +47,14 @@ word_rule_data <- function(search) {
       "We analysed ", count_of(sum(classes), "row"),
       if (!is.null(study$weights)) ", given as counts,",
       " and ", count_of(length(exposures_of(search)), "possible cause"), " of ", study$outcome,
-      " (",
-      paste0(names(classes), ": ", format_count(classes), collapse = "; "), ")."
+      if (about$kind != "number") {
+        paste0(" (", paste0(names(classes), ": ", format_count(classes), collapse = "; "), ")")
+      },
+      "."
     ),
     if (given > sum(classes)) paste0(
-      "We left out ", count_of(given - sum(classes), "row"), " without an outcome."
+      "We left out ", count_of(given - sum(classes), "row"), " without ",
+      word_row_needs(search), "."
     ),
     sentence_on(setdiff(study$roles$name, names(about$variables)), "No value was observed for "),
     sentence_on(about$copies, "We left out ", " as giving the outcome away."),
@@ -78,7 +81,7 @@ word_rule_method <- function(search) {
       format_numbers(100 * settings$min_support), "% of their class."
     ),
     if (settings$method == "paired") word_pairing(settings) else word_stratification(search),
-    word_chosen_controls(search$study$roles)
+    if (is.null(search$study$graph)) word_chosen_controls(search$study$roles)
   )
 }
 
@@ -103,10 +106,11 @@ word_stratification <- function(search) {
     } else {
       word_matching(search)
     },
+    word_rule_estimates(search),
     paste0(
-      "Odds ratios are Mantel-Haenszel estimates with ", word_level(search$settings),
-      " intervals, and the false discovery rate was held at ",
-      format_numbers(search$settings$alpha), " by the Benjamini-Hochberg procedure."
+      "Intervals have the level ", word_level(search$settings), ", and the false discovery rate",
+      " was held at ", format_numbers(search$settings$alpha),
+      " by the Benjamini-Hochberg procedure."
     ),
     if (search$settings$max_length > 1L) {
       "A combination was reported only if its items interacted and no part held without it."
@@ -114,9 +118,45 @@ word_stratification <- function(search) {
   )
 }
 
+has_matched_sets <- function(design) {
+  length(design$strata) > 0L && length(design$sampling_weights) == 0L
+}
+
+word_rule_estimates <- function(search) {
+  design <- search$study$design
+  sets <- has_matched_sets(design)
+  estimates <- if (sets) {
+    c(
+      classes = "Odds ratios are from conditional logistic regression",
+      number = "Differences are from least squares",
+      survival = "Hazard ratios are from Cox regression"
+    )
+  } else {
+    c(
+      classes = "Odds ratios are Mantel-Haenszel estimates",
+      number = "Differences are from least squares within strata",
+      survival = "Hazard ratios are from Cox regression within strata"
+    )
+  }
+  c(
+    paste0(
+      estimates[[search$about$kind]],
+      if (sets) paste(", within the matched sets of", list_words(design$strata)), "."
+    ),
+    sentence_on(design$sampling_weights, "Rows were weighted by "),
+    if (!sets) sentence_on(design$strata, "Variances allow for the sampling strata of "),
+    sentence_on(design$cluster, "Variances allow for the clusters of ")
+  )
+}
+
 word_matching <- function(search) {
   c(
-    if (length(search$about$controls) > 0L) {
+    if (!is.null(search$study$graph)) {
+      "Each exposure's controls were its optimal adjustment set in the graph, taken as true."
+    },
+    if (length(search$about$controls) > 0L && has_matched_sets(search$study$design)) {
+      paste0("The controls were ", list_words(search$about$controls, Inf), ".")
+    } else if (length(search$about$controls) > 0L) {
       c(
         paste0("The controls were ", list_words(search$about$controls, Inf), "."),
         "Rows were matched exactly on them where strata stayed large, and otherwise in subclasses",
@@ -126,7 +166,7 @@ word_matching <- function(search) {
       )
     },
     "Rows with a missing exposure were left out of that rule's cohort.",
-    "Ordered exposures were also tested for trend, by Mantel's test."
+    "Ordered exposures were also tested for trend."
   )
 }
 
@@ -156,10 +196,12 @@ word_rule_results <- function(search) {
 
 word_rule_assumptions <- function(search) {
   paste0(
-    "The rules are causal if the rows are independent, every common cause of an exposure and of ",
+    "The rules are causal if the ",
+    if (length(search$study$design$cluster) > 0L) "clusters" else "rows",
+    " are independent, every common cause of an exposure and of ",
     search$study$outcome,
     " was measured and controlled, and no exposure or control is an effect of ",
-    "the outcome. Each odds ratio compares the exposed with everyone else, and is a direct effect ",
+    "the outcome. Each estimate compares the exposed with everyone else, and is a direct effect ",
     "where a mediator was among the controls. Intervals are not adjusted for the search."
   )
 }

@@ -6,18 +6,19 @@
 #' and a combination is not compared with its parts.
 #'
 #' @inheritParams car_candidates
-#' @param exposure A named vector or list with one value for each column, such as
+#' @param exposure A rule as it prints, such as `"sex=Male & age>=50"`, perhaps with `" -> "` and
+#'   its `rhs`. Or a named vector or list with one value for each column, such as
 #'   `c(education = "Masters", sex = "Male")`. For a binned column, give a bin's label, such as
 #'   `"[30,35)"`, or any number in it.
-#' @param outcome One class of the outcome. With two classes the default is the second, as in
-#'   [glm()].
+#' @param outcome One class of the outcome. The default is the `rhs` of the search, or the second of
+#'   two classes, as in [glm()].
 #' @param reference `NULL` to compare with everyone else, or other values of the same columns, to
 #'   compare with those rows alone.
 #' @return A data frame of one row, like that of [car_candidates()], with a column `reference`.
 #'   [car_controls()], [car_matches()] and [plot.car_rules()] work on it.
 #' @examples
 #' rules <- car(Survived ~ ., Titanic)
-#' car_test(rules, c(Class = "2nd"), "Yes")
+#' car_test(rules, "Class=2nd -> Survived=Yes")
 #' car_test(rules, c(Class = "2nd"), "Yes", reference = "3rd")
 #' @export
 car_test <- function(rules, exposure, outcome = NULL, reference = NULL,
@@ -25,20 +26,22 @@ car_test <- function(rules, exposure, outcome = NULL, reference = NULL,
   search <- search_of(rules)
   coded <- recode_study(search, threads)
   causes <- setdiff(names(coded$variables)[coded$exposure], search$about$copies)
+  if (is_rule_text(exposure)) {
+    rule <- parse_rule(exposure, coded)
+    exposure <- rule$exposure
+    if (is.null(outcome)) outcome <- rule$outcome
+  }
   question <- list(
     items = find_items(exposure, coded$variables, causes, "exposure"),
-    outcome = find_class(outcome, coded$classes), reference = no_items
+    outcome = choose_class(outcome, coded), reference = no_items
   )
+  if (length(unique(coded$tier[question$items$variable])) > 1L && !is.null(search$study$graph)) {
+    abort(
+      "bad_argument", "The graph gives these variables different controls. Test them one by one."
+    )
+  }
   if (!is.null(reference)) {
-    if (is_values(reference) && is.null(names(reference)) &&
-      length(reference) == length(exposure)) {
-      names(reference) <- names(exposure)
-    }
-    question$reference <- find_items(reference, coded$variables, causes, "reference")
-    if (!identical(question$reference$variable, question$items$variable) ||
-      identical(question$reference, question$items)) {
-      abort("bad_argument", "`reference` must give other values for the variables of `exposure`.")
-    }
+    question$reference <- find_reference(reference, names(exposure), question$items, coded, causes)
   }
   cohort <- build_cohort(search, coded, question, threads)
   tested <- new_rules(cohort$report, coded, search, verdicts = TRUE)
@@ -47,6 +50,49 @@ car_test <- function(rules, exposure, outcome = NULL, reference = NULL,
   attr(tested, "search")$index$reference <- question$reference
   attr(tested, "search")$index$run <- NA_integer_
   tested
+}
+
+find_reference <- function(reference, names, items, coded, causes) {
+  if (is_values(reference) && is.null(names(reference)) && length(reference) == length(names)) {
+    names(reference) <- names
+  }
+  found <- find_items(reference, coded$variables, causes, "reference")
+  if (!identical(found$variable, items$variable) || identical(found, items)) {
+    abort("bad_argument", "`reference` must give other values for the variables of `exposure`.")
+  }
+  found
+}
+
+is_rule_text <- function(x) is.character(x) && length(x) == 1L && is.null(names(x)) && !is.na(x)
+
+# Gives the `exposure` as values named by their columns, and the class of any `outcome`. Names and
+# values may hold the separators, so the text is matched with the labels and is not split.
+parse_rule <- function(text, coded) {
+  text <- trimws(as_utf8(text))
+  endings <- paste(" ->", coded$rhs)
+  class <- which(endsWith(text, endings))
+  class <- class[which.max(nchar(endings[class]))]
+  left <- paste0(substr(text, 1L, nchar(text) - sum(nchar(endings[class]))), " & ")
+  values <- lapply(coded$variables, values_of)
+  counts <- lengths(values)
+  items <- list(variable = rep(seq_along(values), counts), value = sequence(counts))
+  labels <- paste0(label_items(items, coded$variables), " & ")
+  found <- integer()
+  while (nzchar(left)) {
+    item <- which(startsWith(left, labels))[1L]
+    if (is.na(item)) {
+      abort(
+        "bad_argument", "No item is written as \"", sub(" & $", "", left), "\". Give a rule as it ",
+        "prints, as in \"", sub(" & $", "", labels[1L]), "\", or values named by their columns."
+      )
+    }
+    found <- c(found, item)
+    left <- substring(left, nchar(labels[item]) + 1L)
+  }
+  list(
+    exposure = stats::setNames(unlist(values)[found], names(values)[items$variable[found]]),
+    outcome = if (length(class) > 0L && coded$kind == "classes") coded$classes[class]
+  )
 }
 
 is_values <- function(x) {
@@ -89,15 +135,21 @@ find_value <- function(variable, value, name) {
 }
 
 # As in glm(), the second of two classes is the event.
-find_class <- function(outcome, classes) {
-  if (is.null(outcome) && length(classes) == 2L) {
-    return(2L)
+choose_class <- function(outcome, coded) {
+  if (!is.null(outcome) && coded$kind != "classes") {
+    abort("bad_argument", "`outcome` picks a class, and `", coded$rhs[1L], "` has none. Drop it.")
   }
-  found <- if (
-    is.atomic(outcome) && length(outcome) == 1L
-  ) match(as_utf8(as.character(outcome)), classes)
-  if (is.null(found) || is.na(found)) {
-    reject_argument("outcome", paste("one of the classes", quote_values(classes)), outcome)
+  if (is.null(outcome) && (coded$focus > 0L || length(coded$classes) == 2L)) {
+    return(if (coded$focus > 0L) coded$focus else 2L)
+  }
+  find_class(outcome, coded$classes, "outcome")
+}
+
+find_class <- function(class, classes, argument) {
+  found <- NA
+  if (is.atomic(class) && length(class) == 1L) found <- match(as_utf8(as.character(class)), classes)
+  if (is.na(found)) {
+    reject_argument(argument, paste("one of the classes", quote_values(classes)), class)
   }
   found
 }

@@ -56,6 +56,7 @@ find_triple_rules <- function(method, study, min_support, alpha, threads) {
   )
   runtime <- runtime_options(threads)
   coded <- code_study(study, runtime$threads)
+  check_classic(study, coded, paste0(method, "_rules()"))
   found <- triple_causes_cpp(coded, settings, runtime)
   warn_of_leaks(found$leaks, coded)
   columns <- c(

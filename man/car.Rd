@@ -20,13 +20,19 @@ car(
   tiers = NULL,
   breaks = NULL,
   bins = NULL,
-  runs = 3
+  runs = 3,
+  rhs = NULL,
+  strata = NULL,
+  cluster = NULL,
+  sampling_weights = NULL,
+  graph = NULL
 )
 }
 \arguments{
 \item{formula}{A formula, \code{outcome ~ a + b} or \code{outcome ~ . - c}. Terms may be computed, as in
-\code{I(x > 5) ~ .}. The outcome has two or more classes, and rules are mined for each. Rows without
-an outcome are left out.}
+\code{I(x > 5) ~ .}. The outcome has classes, and rules are mined for each; or it is a number with
+over ten values or with fractions; or it is a right-censored \code{\link[survival:Surv]{survival::Surv()}}. Rows without
+an outcome are left out. \code{strata()} and \code{cluster()} stand for the arguments of those names.}
 
 \item{data}{A data frame, matrix, table or arules transactions, read as in \link{causalmine-data}, or
 a dbplyr table (\link{causalmine-databases}). A copy of the outcome, or a column that is recorded
@@ -70,6 +76,18 @@ all others.}
 binned. A value that fills a bin, such as a frequent zero, stands alone.}
 
 \item{runs}{A whole number from 1 to 31, how many runs of the paired method vote.}
+
+\item{rhs}{\code{NULL}, or one class of the outcome. Only its rules are listed, those that protect
+from it have ratios below 1, and a yes/no column is listed by its second value alone. Numbers
+and censored times are always listed so.}
+
+\item{strata, cluster, sampling_weights}{Each \code{NULL} or the name of a column, which then leaves the
+dot; see the section on designs.}
+
+\item{graph}{\code{NULL}, or a graph as \code{\link[=adjustment_set]{adjustment_set()}} takes it. Each exposure's controls are then
+its optimal adjustment set, so that rules are total effects. A computed term stands for its
+column's node. Exposures that are no cause in the graph, or whose effect it leaves open, are
+named and not tested. Intervals take the graph as true.}
 }
 \value{
 A data frame of class \code{car_rules}, with a row for each rule:\tabular{ll}{
@@ -82,18 +100,25 @@ A data frame of class \code{car_rules}, with a row for each rule:\tabular{ll}{
    \code{odds_ratio}, \code{conf_low}, \code{conf_high}, \code{p_value} \tab In the cohort; the test is two-sided \cr
    \code{p_adjusted} \tab After adjustment, of the weakest test that the rule had to pass \cr
    \code{cohort_size}, \code{exposed_kept} \tab The cohort's rows, and its share of the exposed rows \cr
-   \code{p_trend} \tab Of Mantel's test for trend, where \code{lhs} is a bin of one ordered column \cr
+   \code{p_trend} \tab Of the test for trend, where \code{lhs} is a bin of one ordered column \cr
+   \code{risk_exposed}, \code{risk_unexposed} \tab With the strata weighted as in the odds ratio \cr
+   \code{risk_difference}, \code{risk_ratio}, \code{e_value} \tab From those risks \cr
 }
 
+
+For a number, \code{difference} and \code{crude_difference} stand for the odds ratios, and \code{mean_exposed}
+and \code{mean_unexposed} for the risks. For a censored time they are \code{hazard_ratio} and
+\code{crude_hazard_ratio}, and the class is the events. Risks and means are \code{NA} for matched sets and
+for the paired method.
 
 The paired method gives \code{p_adjusted} for information only. Like a model from \code{\link[=lm]{lm()}}, the result
 keeps the columns that it used, so that the functions below work on it and on any subset of its
 rows. \code{as.data.frame()} gives a copy without them, which is the one to share.
 }
 \description{
-Finds the values of columns, alone or in combination, that raise the odds of an outcome among
-rows that are alike in everything else that matters. Each candidate rule is tested in a matched
-cohort, after Li et al. (2013).
+Finds the values of columns, alone or in combination, that raise the odds of an outcome, or
+change its mean or its hazard, among rows that are alike in everything else that matters. Each
+candidate rule is tested in a matched cohort, after Li et al. (2013).
 }
 \section{What a rule means}{
 
@@ -104,11 +129,12 @@ A rule is a cause only under assumptions that no data can confirm:
 \item Every common cause of the exposure and the outcome is a column, and is measured well.
 \item No column is an effect of the outcome. Such a column is reported like a cause, unless \code{tiers}
 or the formula keeps it out.
-\item The rows are independent, and were not selected by the exposure and the outcome together.
+\item The rows, or else the clusters, are independent, and were not selected by the exposure and the
+outcome together.
 }
 
 Every column may serve as a control, so an odds ratio is a \emph{direct} effect. For a total effect,
-keep the mediators out with \code{never_control} or \code{tiers}.
+keep the mediators out with \code{never_control} or \code{tiers}, or give a \code{graph}.
 }
 
 \section{The stratified method}{
@@ -150,6 +176,27 @@ The result is deterministic. It does not depend on the order of rows or columns,
 equal rows come one by one or with a weight. Intervals are not adjusted for the search.
 }
 
+\section{Numbers and censored times}{
+
+These get the same candidates, cohorts and verdicts. A difference is that of
+\code{lm(y ~ .exposed + factor(.stratum))} on \code{\link[=car_matches]{car_matches()}}, with the larger of the usual and the
+robust standard error. A hazard ratio is that of \code{coxph()} with \code{strata(.stratum)} and Breslow's
+ties, and its test is the log-rank test.
+}
+
+\section{Designs}{
+
+\itemize{
+\item \code{strata} names matched sets. They are the cohort's strata, and the controls are adjusted for by
+regression within them, as in \code{\link[=causal_effect]{causal_effect()}}. Odds ratios are those of \code{clogit()}.
+\item \code{cluster} names units whose rows are not independent. Variances leave out one cluster at a
+time, and intervals have the degrees of freedom of the effective number of clusters.
+\item \code{sampling_weights} makes every estimate, \code{support} included, that of the population, and makes
+\code{strata} those of the survey. \code{count}, \code{exposed} and \code{cohort_size} are then weighted too, on
+the scale of the effective sample size.
+}
+}
+
 \section{The paired method}{
 
 \code{method = "paired"} is Algorithm 1 of the paper. A candidate needs a positive crude association.
@@ -179,6 +226,9 @@ terms, and only those give combined rules.
 
 \examples{
 car(Survived ~ ., Titanic)
+car(Survived ~ ., Titanic, rhs = "Yes")
+car(len ~ ., ToothGrowth)
+car(case ~ induced + spontaneous, infert, strata = "stratum", rhs = 1)
 
 # Men were admitted more often, but only because of where they applied.
 admissions <- car(Admit ~ ., as.data.frame(UCBAdmissions), weights = Freq)

@@ -30,6 +30,7 @@ Repeats the search that made \code{rules}, and lists every frequent pattern with
 }
 
 
+For a number or a censored time, "odds" reads "mean" or "hazard".
 The paired method neither counts nor lists the extensions of a causal rule.
 }
 \examples{

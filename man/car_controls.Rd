@@ -12,7 +12,9 @@ car_matches(rules, rule = 1, threads = getOption("causalmine.threads", 2L))
 \arguments{
 \item{rules}{A result of \code{\link[=car]{car()}}, \code{\link[=car_candidates]{car_candidates()}} or \code{\link[=car_test]{car_test()}}, or any subset of its rows.}
 
-\item{rule}{A row number in \code{rules}, or the \code{lhs} of a rule; the first with that text is taken.}
+\item{rule}{A row number in \code{rules}, or a rule as it prints, whether or not it was reported:
+\code{"Class=2nd"}, or \code{"Class=2nd & Sex=Male -> Survived=No"}. Without a class it is the first row
+with that \code{lhs}, and otherwise the class that \code{\link[=car_test]{car_test()}} takes.}
 
 \item{threads}{A whole number, the most threads to use. It does not change the result.}
 }
@@ -27,7 +29,7 @@ items, so it has a row for each relevant \code{value}.
    \code{.pair} \tab For the paired method, the number of the pair \cr
    \code{.weight} \tab How often the row, or the pair, counts; 1 without weights \cr
    \code{.stratum} \tab The number of its stratum \cr
-   \code{.exposed}, \code{.case} \tab Whether the row has the rule's \code{lhs}, and its \code{rhs} \cr
+   \code{.exposed}, \code{.case} \tab Whether the row has the rule's \code{lhs}, and its class or an event \cr
 }
 }
 \description{

@@ -15,12 +15,13 @@ car_test(
 \arguments{
 \item{rules}{A result of \code{\link[=car]{car()}}, or any subset of its rows.}
 
-\item{exposure}{A named vector or list with one value for each column, such as
+\item{exposure}{A rule as it prints, such as \code{"sex=Male & age>=50"}, perhaps with \code{" -> "} and
+its \code{rhs}. Or a named vector or list with one value for each column, such as
 \code{c(education = "Masters", sex = "Male")}. For a binned column, give a bin's label, such as
 \code{"[30,35)"}, or any number in it.}
 
-\item{outcome}{One class of the outcome. With two classes the default is the second, as in
-\code{\link[=glm]{glm()}}.}
+\item{outcome}{One class of the outcome. The default is the \code{rhs} of the search, or the second of
+two classes, as in \code{\link[=glm]{glm()}}.}
 
 \item{reference}{\code{NULL} to compare with everyone else, or other values of the same columns, to
 compare with those rows alone.}
@@ -40,6 +41,6 @@ and a combination is not compared with its parts.
 }
 \examples{
 rules <- car(Survived ~ ., Titanic)
-car_test(rules, c(Class = "2nd"), "Yes")
+car_test(rules, "Class=2nd -> Survived=Yes")
 car_test(rules, c(Class = "2nd"), "Yes", reference = "3rd")
 }

@@ -31,8 +31,9 @@ ccu_rules(
 }
 \arguments{
 \item{formula}{A formula, \code{outcome ~ a + b} or \code{outcome ~ . - c}. Terms may be computed, as in
-\code{I(x > 5) ~ .}. The outcome has two or more classes, and rules are mined for each. Rows without
-an outcome are left out.}
+\code{I(x > 5) ~ .}. The outcome has classes, and rules are mined for each; or it is a number with
+over ten values or with fractions; or it is a right-censored \code{\link[survival:Surv]{survival::Surv()}}. Rows without
+an outcome are left out. \code{strata()} and \code{cluster()} stand for the arguments of those names.}
 
 \item{data}{A data frame, matrix, table or arules transactions, read as in \link{causalmine-data}, or
 a dbplyr table (\link{causalmine-databases}). A copy of the outcome, or a column that is recorded

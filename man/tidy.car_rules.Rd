@@ -6,7 +6,7 @@
 \title{Rules as tidy tables}
 \value{
 \code{tidy()} gives a plain data frame with a row for each rule and broom's names: \code{lhs},
-\code{rhs}, \code{support}, \code{crude.estimate}, \code{estimate} (the matched odds ratio), \code{conf.low},
+\code{rhs}, \code{support}, \code{crude.estimate}, \code{estimate} (the matched effect), \code{conf.low},
 \code{conf.high}, \code{p.value}, \code{adj.p.value} and \code{nobs} (the cohort's size), and the \code{verdict} of
 candidates. \code{glance()} gives one row on the whole search: its settings, its size, and how many
 candidates got each verdict.

@@ -35,6 +35,18 @@ Input read_input(const List& coded) {
                                                        : ControlUse::always;
     input.variables.push_back({exposure[v] != 0, use, tier[v]});
   }
+  const auto kind = as<std::string>(coded["kind"]);
+  if (kind != "classes")
+    input.kind = kind == "number" ? OutcomeKind::number : OutcomeKind::survival;
+  const auto numbers = [&](const char* name) { return view_numbers(coded[name]); };
+  input.response = numbers("response").reals;
+  input.sets = numbers("sets").integers;
+  input.clusters = numbers("cluster").integers;
+  input.survey_strata = numbers("survey_strata").integers;
+  input.sampling_weights = numbers("sampling_weights").reals;
+  input.focus = as<int>(coded["focus"]) - 1;
+  for (SEXP controls : as<List>(coded["controls_of_tier"]))
+    input.controls_of_tier.push_back(shifted(as<std::vector<int>>(controls), -1));
   return input;
 }
 
@@ -82,6 +94,9 @@ List wrap_findings(const std::vector<Finding>& findings) {
       Named("p_adjusted") = map_fields(findings, [](auto& x) { return x.p_adjusted; }),
       Named("cohort_size") = of(&Estimate::rows), Named("exposed_kept") = of(&Estimate::exposed),
       Named("p_trend") = map_fields(findings, [](auto& x) { return x.p_trend; }),
+      Named("exposed_mean") = of(&Estimate::exposed_mean),
+      Named("unexposed_mean") = of(&Estimate::unexposed_mean),
+      Named("crude_ratio") = of(&Estimate::crude_ratio),
       Named("run") = map_fields(findings, [](auto& x) { return x.run; }),
       Named("blockers") = map_fields(findings, [](auto& x) { return x.blockers.first; }),
       Named("blocker_count") = map_fields(findings, [](auto& x) { return x.blockers.count; }));
@@ -116,7 +131,8 @@ List wrap_model(const OutcomeModel& model) {
       Named("outcome") = model.outcome + 1, Named("tier") = model.tier,
       Named("terms") = wrap_each(model.terms, [](auto& term) { return wrap_term_key(term->key); }),
       Named("coefficients") = model.coefficients, Named("absorbed") = shifted(model.absorbed, 1),
-      Named("rows") = model.rows, Named("mean_variance") = model.mean_variance);
+      Named("rows") = model.rows, Named("mean_variance") = model.mean_variance,
+      Named("unit") = model.unit);
 }
 
 // Its terms are made once there is a table.
@@ -132,7 +148,8 @@ SavedModel read_model(const List& saved) {
                    as<std::vector<std::vector<double>>>(saved["coefficients"]),
                    shifted(as<std::vector<int>>(saved["absorbed"]), -1),
                    as<double>(saved["rows"]),
-                   as<double>(saved["mean_variance"])},
+                   as<double>(saved["mean_variance"]),
+                   as<double>(saved["unit"])},
                   {}};
   for (SEXP key : as<List>(saved["terms"])) read.keys.push_back(read_term_key(key));
   return read;

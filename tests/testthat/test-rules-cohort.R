@@ -72,6 +72,7 @@ test_that("a rule that does not exist is refused", {
   refuse(car_test(rules, c(Class = "4th")), "\"Crew\"")
   refuse(car_test(rules, c(Deck = "A")), "`Deck`")
   refuse(car_test(rules, "Male"), "named by their columns")
+  refuse(car_test(rules, c("Male", "Child")), "named by their columns")
   refuse(car_test(rules, c(Sex = "Male"), "Maybe"), "\"No\" and \"Yes\"")
   refuse(car_test(rules, c(Sex = "Male"), reference = "Male"), "other values")
   refuse(car_test(rules, c(Sex = "Male"), reference = c(Age = "Child")), "other values")

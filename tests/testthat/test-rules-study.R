@@ -96,7 +96,6 @@ test_that("an outcome without classes is refused with the remedy", {
   refuse <- function(call, words) {
     expect_error(call, words, class = "causalmine_bad_outcome", fixed = TRUE)
   }
-  refuse(car(mpg ~ ., mtcars), "I(mpg > 19) ~ .")
   refuse(car(am ~ ., mtcars[0L, ]), "no observed value")
   refuse(car(am ~ ., mtcars[1L, ]), "only \"1\"")
   refuse(car(am ~ ., mtcars, weights = am), "only \"1\"")

@@ -9,7 +9,7 @@ test_that("the summary says what was done to the data and what was asked for", {
   expect_match(words$data, "3 rows without an outcome. No value was observed for blank.")
   expect_match(words$data, "age (<30, >=30)", fixed = TRUE)
   expect_match(
-    words$method, "90% intervals.*always controlled for education.*never controlled for induced"
+    words$method, "level 90%.*always controlled for education.*never controlled for induced"
   )
   expect_match(words$result, paste("raises the odds,", nrow(rules)))
   expect_output(print(words), "Assumptions")

@@ -15,8 +15,9 @@ struct Groups {
   std::vector<std::uint32_t> of_row;
   std::size_t count = 1;
 
+  Groups() = default;
   // One group of all rows.
-  explicit Groups(std::size_t rows = 0) : of_row(rows, 1) {}
+  explicit Groups(std::size_t rows) : of_row(rows, 1) {}
 
   // Splits each group by part_of(row), which is below `parts`.
   template <class Part>
@@ -41,6 +42,13 @@ struct Groups {
       group[row] = number;
     }
     count = seen;
+  }
+
+  // The groups of some rows, numbered anew. Without rows it stays so.
+  Groups subset(const std::vector<std::uint32_t>& rows) const {
+    Groups part(of_row.empty() ? 0 : rows.size());
+    if (!of_row.empty()) part.refine(count + 1, [&](std::size_t i) { return of_row[rows[i]]; });
+    return part;
   }
 
   // By the levels of a column, of which missing is one.

@@ -182,10 +182,13 @@ void propose_for_pair(const PairTable& table, const Margin& a, const Margin& b, 
     best = {{shape, {b.grid[0].column, a.grid[0].column}, {}}, test.log_p() + log_tries, log_tries};
     if (shape == Shape::pattern) best.key.bins = {b.bin[cell.j], a.bin[cell.i]};
   };
-  const PairTable::Cell cell = table.most_deviant_cell();
-  offer(Shape::pattern, {cell.statistic, 1}, cells, cell);
-  if (has_table) offer(Shape::table, table.test_table(), 1, {});
+  // Slopes go first if they pass, since no table can see what they leave within its bins.
   if (has_slopes) offer(Shape::slopes, table.test_slopes(), 1, {});
+  if (!best.key.is_product()) {
+    const PairTable::Cell cell = table.most_deviant_cell();
+    offer(Shape::pattern, {cell.statistic, 1}, cells, cell);
+    if (has_table) offer(Shape::table, table.test_table(), 1, {});
+  }
   if (best.key.is_product()) found.push_back(std::move(best));
 }
 

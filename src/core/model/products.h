@@ -21,8 +21,8 @@ struct ProductScan {
 };
 
 // Score tests from each pair's table of residuals, for its slopes, its whole table and its most
-// deviant cell. A pair proposes the best of those, if that passes the level after Bonferroni's
-// correction for the terms tried.
+// deviant cell. A pair proposes its slopes, or else the better of the others, if that passes the
+// level after Bonferroni's correction for the terms tried.
 std::vector<Proposal> score_products(const Regression& regression, const TermStore& store,
                                      const ProductScan& scan, const Context& context);
 

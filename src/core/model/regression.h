@@ -50,6 +50,8 @@ class Regression {
   void absorb(data::Groups groups);
   // Of the same kind as before. Between two Gaussian responses the information is kept.
   void set_family(FamilyPointer family);
+  // The factor on every variance, for rows that are not independent. It needs no new fit.
+  void set_overdispersion(double factor) { overdispersion_ = factor; }
   // Only with one predictor. The other coefficients and their covariance follow at once, as if the
   // likelihood were quadratic.
   void drop(std::size_t term, const Context& context);
@@ -71,9 +73,10 @@ class Regression {
   const std::vector<float>& eta() const { return eta_; }
   const Derivatives& derivatives() const { return derivatives_; }
   double log_likelihood() const { return family_->log_likelihood(point()); }
+  double overdispersion() const { return overdispersion_; }
   double dispersion() const { return dispersion_; }
   double covariance(std::size_t i, std::size_t j) const {
-    return dispersion_ * information_.inverse(i, j);
+    return dispersion_ * overdispersion_ * information_.inverse(i, j);
   }
 
   // Wald's test that these parameters are 0, or the tested columns of a term in every predictor.
@@ -102,7 +105,7 @@ class Regression {
   std::vector<float> eta_;
   Derivatives derivatives_;
   Information information_;
-  double dispersion_ = 1;
+  double dispersion_ = 1, overdispersion_ = 1;
 };
 
 }  // namespace causalmine::model

@@ -95,11 +95,13 @@ TermPointer TermStore::operator[](const TermKey& key) const {
 Residuals::Residuals(const Regression& regression)
     : sum((regression.data().rows + 63) / 64 * 64), variance(sum.size()) {
   const auto scale = static_cast<float>(1 / std::sqrt(regression.dispersion()));
+  const auto discount = static_cast<float>(1 / std::sqrt(regression.overdispersion()));
   const float* gradient = regression.derivatives().gradient.data();
   const float* information = regression.derivatives().information.data();
   const double* weight = regression.data().weight.data();
   for (std::size_t row = 0, rows = regression.data().rows; row < rows; ++row) {
-    const float residual = sum[row] = gradient[row] * scale;
+    const float residual = gradient[row] * scale;
+    sum[row] = residual * discount;
     variance[row] =
         (information[row] + residual * (residual / static_cast<float>(weight[row]))) / 2;
   }

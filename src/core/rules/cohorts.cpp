@@ -1,6 +1,10 @@
 #include "core/rules/cohorts.h"
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
+
+#include "core/rules/comparer.h"
 
 namespace causalmine {
 namespace {
@@ -10,67 +14,24 @@ Bits without(Bits rows, const Bits& others) {
   return rows;
 }
 
-// The cases and the others of some rows in each stratum.
-class Tabulator {
- public:
-  Tabulator(const Table& table, int outcome, const data::Groups& strata)
-      : table_(table), outcome_(outcome), strata_(strata) {}
-
-  std::vector<TwoByTwo> tables(const Bits& exposed, const Bits& unexposed) const {
-    std::vector<TwoByTwo> tables(strata_.count + 1);
-    add(exposed, &TwoByTwo::exposed, tables);
-    add(unexposed, &TwoByTwo::unexposed, tables);
-    tables[0] = {};
-    return tables;
-  }
-
- private:
-  void add(const Bits& rows, Arm TwoByTwo::*arm, std::vector<TwoByTwo>& tables) const {
-    for_each_bit(rows, [arm, table = tables.data(), stratum = strata_.of_row.data(),
-                        weight = table_.weight.data(), outcome = table_.outcome.data(),
-                        wanted = outcome_](std::size_t row) {
-      (table[stratum[row]].*arm).add(outcome[row] == wanted, weight[row]);
-    });
-  }
-
-  const Table& table_;
-  int outcome_;
-  const data::Groups& strata_;
-};
-
 // Mantel's test on a single variable's dose. Scores that were fitted to the outcome are the best of
 // all contrasts, and so have the degrees of freedom of them all (Scheffe 1953).
-double test_dose(const Matcher& matcher, Matching& matching, int variable, const Context& context) {
-  const Table& table = matcher.study.table;
-  const data::Column& column = table.columns[variable];
+double test_dose(Matching& matching, int variable, const Comparer& like) {
+  const data::Column& column = like.table.columns[variable];
   if (column.levels() < 3) return kNotAvailable;
-  const std::vector<float>& scores = matching.dose_of_level();
-  const data::Groups& strata = matching.strata_of_dose(context);
-  // By stratum and then by whether the row is a case: the weight, times 1, the dose and its square.
-  using Moments = Pack<double, 32>;
-  std::vector<double> powers;
-  for (const double dose : scores) powers.insert(powers.end(), {1, dose, dose * dose, 0});
-  std::vector<double> moments(8 * (strata.count + 1));
-  dispatch(context.simd(), [&](auto) CAUSALMINE_INLINE {
-    for_each_level(
-        table.codes(variable), {nullptr, 0, table.rows},
-        [sum = moments.data(), power = powers.data(), stratum = strata.of_row.data(),
-         weight = table.weight.data(), outcome = table.outcome.data(),
-         wanted = matcher.outcome.outcome](std::size_t row, int level) CAUSALMINE_INLINE {
-          double* own = sum + 8 * std::size_t{stratum[row]} + (outcome[row] == wanted ? 4 : 0);
-          (Moments::load(own) + Moments::load(power + 4 * level) * weight[row]).store(own);
-        });
-  });
-  std::vector<DoseSums> sums;
-  for (std::size_t at = 8; at < moments.size(); at += 8) {
-    const double* others = &moments[at];
-    const double* cases = others + 4;
-    if (cases[0] == 0) continue;
-    sums.push_back({others[0] + cases[0], others[1] + cases[1], others[2] + cases[2], cases[0],
-                    cases[0], cases[1]});
-  }
-  const double statistic = trend_statistic(sums);
-  return chi_square_tail(statistic * statistic, column.is_ordered() ? 1 : column.levels() - 1);
+  const Comparer comparer{like.table,    like.outcome, matching.strata_of_dose(like.context),
+                          like.controls, like.z,       like.context};
+  return chi_square_tail(comparer.test_dose(variable, matching.dose_of_level()),
+                         column.is_ordered() ? 1 : column.levels() - 1);
+}
+
+// That two ratios from different rows are equal, by their intervals (Altman and Bland 2003).
+double p_of_difference(const Estimate& a, const Estimate& b, double z) {
+  const bool rises = a.odds_ratio > b.odds_ratio;
+  const double margin = std::hypot(std::log(a.odds_ratio / (rises ? a.low : a.high)),
+                                   std::log(b.odds_ratio / (rises ? b.high : b.low)));
+  const double p = normal_two_sided_p(std::log(a.odds_ratio / b.odds_ratio) / margin * z);
+  return std::isnan(p) ? 1 : p;
 }
 
 // The rows by which a pattern's propensity is modelled. A flag's two values share one cohort.
@@ -81,8 +42,8 @@ Bits modelled_rows(const Items& items, const std::vector<Item>& pattern, Bits ex
                   : std::move(exposed);
 }
 
-void compare_with_neighbours(const Items& items, const Tabulator& tabulator,
-                             const std::vector<int>& pattern, double z, PatternTest& test) {
+void compare_with_neighbours(const Items& items, const Comparer& comparer,
+                             const std::vector<int>& pattern, PatternTest& test) {
   const int length = static_cast<int>(pattern.size());
   const Bits exposed = items.rows_with(pattern.data(), length);
   for (int part = 0; part < length; ++part) {
@@ -97,16 +58,19 @@ void compare_with_neighbours(const Items& items, const Tabulator& tabulator,
     if (is_middle) {
       const Bits lower = items.rows_below(item);
       const Bits higher = without(neighbours, lower);
-      test.neighbours.push_back(
-          {-1, mantel_haenszel(tabulator.tables(exposed, without(neighbours, higher)), z)});
-      test.neighbours.push_back({1, mantel_haenszel(tabulator.tables(exposed, higher), z)});
+      test.neighbours.push_back({-1, comparer.compare(exposed, without(neighbours, higher))});
+      test.neighbours.push_back({1, comparer.compare(exposed, higher)});
     } else {
-      test.neighbours.push_back({0, mantel_haenszel(tabulator.tables(exposed, neighbours), z)});
+      test.neighbours.push_back({0, comparer.compare(exposed, neighbours)});
     }
     if (length == 1) return;
     const Bits neither =
         without(without(items.rows_observing({}), rest), items.rows(pattern[part]));
-    test.outside.push_back(mantel_haenszel(tabulator.tables(neighbours, neither), z));
+    test.outside.push_back(comparer.compare(neighbours, neither));
+    if (!items.table().has_design()) continue;
+    const Estimate inside = comparer.compare(exposed, without(items.rows(pattern[part]), exposed));
+    test.p_interaction =
+        std::max(test.p_interaction, p_of_difference(inside, test.outside.back(), comparer.z));
   }
 }
 
@@ -128,19 +92,23 @@ void test_in_cohorts(const Matcher& matcher, const Level& level, const CohortOpt
                              : rows_of(k);
   };
   const bool is_flag = level.length == 1 && items.table().columns[set.variables[0]].bins() == 2;
+  set.controls = matched_variables(matching.controls());
   for (std::size_t k = 0; k < (is_flag ? 1 : set.tests.size()); ++k) {
-    const Tabulator tabulator(items.table(), set.outcome, matching.strata_of(modelled(k), context));
+    const Comparer comparer{items.table(), set.outcome, matching.strata_of(modelled(k), context),
+                            set.controls,  options.z,   context};
     for (std::size_t t = k; t < (is_flag ? set.tests.size() : k + 1); ++t) {
       const Bits exposed = rows_of(t);
-      set.tests[t].estimate = mantel_haenszel(
-          tabulator.tables(exposed, without(matching.eligible(), exposed)), options.z);
-      if (set.tests[t].estimate.p_value <= options.alpha)
-        compare_with_neighbours(items, tabulator, pattern_of(t), options.z, set.tests[t]);
+      Estimate& estimate = set.tests[t].estimate =
+          comparer.compare(exposed, without(matching.eligible(), exposed));
+      estimate.crude_ratio =
+          comparer.crude_ratio(exposed, without(items.rows_observing(set.variables), exposed));
+      if (estimate.p_value <= options.alpha)
+        compare_with_neighbours(items, comparer, pattern_of(t), set.tests[t]);
     }
+    if (level.length == 1 && (is_flag || k + 1 == set.tests.size()))
+      set.p_dose = test_dose(matching, set.variables[0], comparer);
   }
-  if (level.length == 1) set.p_dose = test_dose(matcher, matching, set.variables[0], context);
   if (items.table().columns[set.variables[0]].is_ordered()) set.p_trend = set.p_dose;
-  set.controls = matched_variables(matching.controls());
   set.required = matching.required();
 }
 
@@ -153,13 +121,18 @@ Cohort build_cohort(const Matcher& matcher, const RuleQuestion& question,
   const Bits modelled = modelled_rows(items, question.exposure, cohort.exposed);
   const Bits unexposed = without(cohort.compared, cohort.exposed);
   const data::Groups& strata = matching.strata_of(modelled, context);
-  const auto tables =
-      Tabulator(items.table(), matcher.outcome.outcome, strata).tables(cohort.exposed, unexposed);
-  cohort.estimate = mantel_haenszel(tables, options.z);
+  cohort.controls = matching.controls();
+  const std::vector<int> controls = matched_variables(cohort.controls);
+  const Comparer comparer{items.table(), matcher.outcome.outcome, strata, controls, options.z,
+                          context};
+  const std::vector<TwoByTwo> tables = comparer.tables(cohort.exposed, unexposed);
+  cohort.estimate = comparer.compare(cohort.exposed, unexposed);
+  cohort.estimate.crude_ratio = comparer.crude_ratio(cohort.exposed, unexposed);
   cohort.stratum_of_row.resize(strata.of_row.size());
   for_each_bit(cohort.compared, [&](std::size_t row) {
     const TwoByTwo& table = tables[strata.of_row[row]];
-    if (table.exposed.size() > 0 && table.unexposed.size() > 0)
+    // A regression learns its controls' effects from the other sets too.
+    if (items.table().has_sets() || (table.exposed.size() > 0 && table.unexposed.size() > 0))
       cohort.stratum_of_row[row] = strata.of_row[row];
   });
 
@@ -167,10 +140,9 @@ Cohort build_cohort(const Matcher& matcher, const RuleQuestion& question,
   cohort.reason = judge_estimate(cohort.estimate, options.alpha);
   if (variables.size() == 1 && question.reference.empty() &&
       items.table().columns[variables[0]].is_ordered())
-    cohort.p_trend = test_dose(matcher, matching, variables[0], context);
+    cohort.p_trend = test_dose(matching, variables[0], comparer);
   cohort.prognostic_score = matching.prognostic_score();
   cohort.propensity_score = matching.propensity_score(modelled, context);
-  cohort.controls = matching.controls();
   return cohort;
 }
 

@@ -23,6 +23,8 @@ struct PatternTest {
   std::vector<Neighbour> neighbours;
   // For each item of a combination, the effect of the others among the rows that lack it.
   std::vector<Estimate> outside;
+  // Under a design, which the outcome model ignores: that those differ from the effects inside.
+  double p_interaction = 0;
 };
 
 // One hypothesis of the search: that these variables, alone or by their interaction, do nothing.

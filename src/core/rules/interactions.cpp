@@ -115,8 +115,9 @@ Evidence find_interactions(const Study& study, const std::vector<Level>& levels,
   model::ProductScan scan;
   std::vector<int> barred;
   for (int v = 0; v < study.table.size(); ++v) {
-    const bool controls = study.table.variables[v].may_control(fit.tier);
-    const bool combines = study.table.variables[v].exposure && levels.size() > 1;
+    const bool controls = study.table.may_control(v, fit.tier);
+    const bool combines = study.table.variables[v].exposure && levels.size() > 1 &&
+                          study.table.controls_of_tier.empty();
     if ((controls || combines) && !contains(fit.absorbed, v)) scan.columns.push_back(v);
     if (!controls) barred.push_back(v);
   }
@@ -135,7 +136,7 @@ Evidence find_interactions(const Study& study, const std::vector<Level>& levels,
   context.begin_phase("Looking for interactions", levels.size());
   record_all(select_products(fit.regression, study.terms, scan, limits, context));
   for (int length = 2; length <= static_cast<int>(levels.size()); ++length) {
-    find_necessary(study, levels, length, fit.outcome, evidence);
+    if (study.table.classes > 1) find_necessary(study, levels, length, fit.outcome, evidence);
     if (study.table.classes == 2) find_necessary(study, levels, length, 1 - fit.outcome, evidence);
     if (length == 2) continue;
     LongPatterns patterns(study, levels, length, fit.tier);

@@ -195,7 +195,8 @@ std::vector<double> Items::count_shared(const Bits& rows, const std::vector<int>
                                         Simd simd) const {
   std::vector<double> totals(items.size());
   // Without repeated rows there are no runs to tell apart.
-  const bool unweighted = table_->total == static_cast<double>(table_->rows);
+  const bool unweighted =
+      table_->total == static_cast<double>(table_->rows) && !table_->sampling.is_weighted;
   dispatch(simd, [&](auto width) CAUSALMINE_INLINE {
     if (unweighted) {
       for (std::size_t i = 0; i < items.size(); ++i) {

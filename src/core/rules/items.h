@@ -54,6 +54,12 @@ class Items {
   bool is_frequent(double count, int outcome) const {
     return count / table_->class_total[outcome] > min_support_;
   }
+  // From a pattern's counts by class. What protects from the class in focus is rare in it.
+  bool is_candidate(const double* counts, int outcome) const {
+    const bool either = table_->focus >= 0 && table_->classes == 2;
+    return is_frequent(counts[outcome], outcome) ||
+           (either && is_frequent(counts[1 - outcome], 1 - outcome));
+  }
   double min_support() const { return min_support_; }
 
   // Two sets beyond size() that a pattern may hold: where a variable is observed, and all rows.

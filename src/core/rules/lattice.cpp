@@ -117,7 +117,7 @@ Level keep_frequent(const Items& items, Level& all, const Level* below, const Co
     bool any = false;
     for (int outcome = 0; outcome < all.classes; ++outcome) {
       const std::size_t candidate = all.candidate(pattern, outcome);
-      const bool frequent = items.is_frequent(all.counts[candidate], outcome);
+      const bool frequent = items.is_candidate(&all.counts[candidate - outcome], outcome);
       if (frequent && all.live[candidate] != 0) {
         const Reason redundant = below ? Reason::same_rows : Reason::no_overlap;
         all.reasons[candidate] = same_rows ? redundant : Reason::not_significant;

@@ -27,13 +27,15 @@ enum class Reason : std::uint8_t {
   same_rows,
   like_neighbour,
   acts_only_together,
+  mirror,
+  no_joint_controls,
 };
 
-inline constexpr std::array<const char*, 13> kReasonNames{
-    "no_candidate",      "raises",         "lowers",     "not_associated",
-    "not_significant",   "no_interaction", "no_overlap", "too_few_matches",
-    "inseparable",       "extends_rule",   "same_rows",  "like_neighbour",
-    "acts_only_together"};
+inline constexpr std::array<const char*, 15> kReasonNames{
+    "no_candidate",       "raises",         "lowers",           "not_associated",
+    "not_significant",    "no_interaction", "no_overlap",       "too_few_matches",
+    "inseparable",        "extends_rule",   "same_rows",        "like_neighbour",
+    "acts_only_together", "mirror",         "no_joint_controls"};
 
 // The patterns of one length, in lexical order. A candidate is a pattern and a class.
 struct Level {

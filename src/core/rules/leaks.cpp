@@ -31,7 +31,7 @@ int find_followed_class(const Table& table, const std::vector<double>& observed)
 
 Leaks set_aside_leaks(Table& table) {
   Leaks leaks;
-  for (int v = 0; v < table.size() && table.size() > 1; ++v) {
+  for (int v = 0; v < table.size() && table.size() > 1 && table.classes > 1; ++v) {
     Variable& variable = table.variables[v];
     const data::Column& column = table.columns[v];
     if (!variable.exposure && variable.control == ControlUse::never) continue;

@@ -66,8 +66,14 @@ void Matching::choose_rows(const Context& context) {
 void Matching::stratify(const Context& context) {
   if (!propensity_) propensity_ = matcher_->propensity;
   const std::size_t rows = study_->table.rows;
-  for (std::size_t row = 0; rows_ < study_->table.total && row < rows; ++row)
+  for (std::size_t row = 0; leaves_rows_out() && row < rows; ++row)
     strata_.of_row[row] = has_bit(eligible_, row) ? 1 : 0;
+  if (study_->table.has_sets()) {
+    const data::Groups& sets = study_->table.sets;
+    strata_.refine(sets.count + 1, [&](std::size_t row) { return sets.of_row[row]; });
+    is_exact_ = true;
+    return;
+  }
   for (const int column : propensity_->absorbed()) strata_.refine(study_->table.columns[column]);
   is_exact_ = rows_ == 0 || match_exactly(context);
   if (is_exact_) return;
@@ -78,7 +84,7 @@ void Matching::stratify(const Context& context) {
   // the bias in standard errors by width^2 sqrt(rows * variance of the outcome) / 24.
   width_ = std::sqrt(24 * kMostBias / std::sqrt(rows_ * outcome_.mean_variance + 1));
   const Subsample& sample = propensity_->sample();
-  const std::vector<float> sampled = sample.take(prognosis_);
+  const std::vector<float> sampled = take(prognosis_, sample.rows);
   const auto centre = static_cast<float>(
       std::inner_product(sampled.begin(), sampled.end(), sample.data.weight.begin(), 0.0) /
       sample.data.total);
@@ -116,21 +122,20 @@ void Matching::refit_outcome(const Context& context) {
 
 void Matching::fit_scores(const Context& context) {
   average_out(study_->table, outcome_, excluded_, prognosis_, context);
-  const bool shared =
-      rows_ == study_->table.total &&
-      columns_without(outcome_.absorbed, excluded_) == matcher_->propensity.absorbed();
+  const bool shared = !leaves_rows_out() && columns_without(outcome_.absorbed, excluded_) ==
+                                                matcher_->propensity.absorbed();
   if (shared) {
     propensity_ = matcher_->propensity;
     propensity_->exclude(excluded_);
   } else {
     propensity_.emplace(*study_, outcome_, eligible_, excluded_, context);
   }
-  propensity_->select_main_effects(choose_dose(), context);
+  propensity_->select_main_effects(choose_dose(context), context);
 }
 
 // One number for the exposure, by which the terms of all its propensity scores are chosen. Unless
 // it is ordered, that is each cell's mean residual: the contrast in which confounding would show.
-std::vector<float> Matching::choose_dose() {
+std::vector<float> Matching::choose_dose(const Context& context) {
   const Subsample& sample = propensity_->sample();
   const data::Dataset& data = sample.data;
   const data::Column& first = study_->table.columns[exposures_[0]];
@@ -149,12 +154,16 @@ std::vector<float> Matching::choose_dose() {
     });
   }
   std::vector<model::Residual> sums(cells.count + 1);
+  std::vector<float> eta = take(prognosis_, sample.rows);
+  for (float& own : eta) own *= static_cast<float>(outcome_.unit);
+  model::Derivatives derivatives{
+      std::vector<float>(data.rows), std::vector<float>(data.rows), {}, {}, {}};
+  outcome_family(study_->table, outcome_.outcome, &sample)
+      ->differentiate({data.rows, data.weight.data(), eta.data(), nullptr}, derivatives, context);
   for (std::size_t i = 0; i < data.rows; ++i) {
-    const float risk = 1 / (1 + std::exp(-std::max(-40.0F, prognosis_[sample.rows[i]])));
-    const float is_case = study_->table.outcome[sample.rows[i]] == outcome_.outcome ? 1 : 0;
     sums[cells.of_row[i]] =
         sums[cells.of_row[i]] +
-        model::Residual{data.weight[i] * (is_case - risk), data.weight[i] * risk * (1 - risk)};
+        model::Residual{derivatives.gradient[i] / outcome_.unit, derivatives.information[i]};
   }
   dose_of_level_.assign(first.total.size(), 0);
   for_each_level(data.codes(exposures_[0]), {nullptr, 0, data.rows}, [&](std::size_t i, int level) {
@@ -230,6 +239,7 @@ std::vector<Control> Matching::controls() const {
   const auto role_of = [&](int v) {
     if (const auto role = role_by_design(study_->table, v, exposures_, outcome_.tier)) return *role;
     if (contains(excluded_, v)) return Role::tied;
+    if (study_->table.has_sets()) return Role::regression;
     if (contains(propensity_->absorbed(), v) || contains(matched_exactly_, v)) return Role::exact;
     if (prognostic.count(v) + propensity.count(v) == 0) return Role::irrelevant;
     if (is_exact_) return Role::exact;

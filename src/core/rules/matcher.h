@@ -42,11 +42,14 @@ class Matching {
   const std::vector<float>& dose_of_level() const { return dose_of_level_; }
 
  private:
+  bool leaves_rows_out() const {
+    return eligible_ != study_->items.rows(study_->items.everything());
+  }
   void choose_rows(const Context& context);
   void stratify(const Context& context);
   void fit_scores(const Context& context);
   void refit_outcome(const Context& context);
-  std::vector<float> choose_dose();
+  std::vector<float> choose_dose(const Context& context);
   void match_exactly_on_some(const Context& context);
   bool match_exactly(const Context& context);
   const data::Groups& split_by(const LinearScore& score, const Context& context);

@@ -26,6 +26,7 @@ struct Sums {
   double variance = 0;               // Of the exposed cases, whose excess is r - s.
   double most_excess = 0, most_deficit = 0;
   double rows = 0, exposed = 0, sato = 0;
+  double overlap = 0, exposed_risk = 0, unexposed_risk = 0;
 };
 
 Sums sum_strata(const std::vector<TwoByTwo>& strata) {
@@ -36,8 +37,11 @@ Sums sum_strata(const std::vector<TwoByTwo>& strata) {
     const double n = all.size();
     sums.rows += n;
     sums.exposed += exposed.size();
-    if (all.cases == 0 || all.others == 0) continue;
     const double inverse = 1 / n;
+    sums.overlap += exposed.size() * unexposed.size() * inverse;
+    sums.exposed_risk += exposed.cases * unexposed.size() * inverse;
+    sums.unexposed_risk += unexposed.cases * exposed.size() * inverse;
+    if (all.cases == 0 || all.others == 0) continue;
     const double r = exposed.cases * unexposed.others * inverse;
     const double s = exposed.others * unexposed.cases * inverse;
     const double p = (exposed.cases + unexposed.others) * inverse;
@@ -142,15 +146,23 @@ void test_exactly(const std::vector<TwoByTwo>& strata, double z, Estimate& estim
   estimate.high = std::max(estimate.high, estimate.odds_ratio);
 }
 
-// The test and the interval are two approximations, which can part at the margin. There Miettinen's
-// (1976) test-based limit is accurate, and takes the place of the one nearer to 1.
-void reconcile(Estimate& estimate, double statistic, double z) {
-  const bool holds_one = estimate.low <= 1 && estimate.high >= 1;
-  if (holds_one == (std::fabs(statistic) < z)) return;
-  const double limit = statistic == 0 || !std::isfinite(std::log(estimate.odds_ratio))
-                           ? 1
-                           : std::pow(estimate.odds_ratio, 1 - z / std::fabs(statistic));
-  (estimate.odds_ratio > 1 ? estimate.low : estimate.high) = limit;
+Estimate pool(const Sums& sums, double z) {
+  const double r = sums.r;
+  const double s = sums.s;
+  Estimate estimate;
+  if (r > 0 && s > 0) {
+    const double variance = sums.pr / (r * r) + sums.cross / (r * s) + sums.qs / (s * s);
+    estimate = wald_estimate(r / s, variance / 2, z);
+  } else if (r > 0 || s > 0) {
+    estimate = {HUGE_VAL, (r + s) * (r + s) / (z * z * sums.sato), HUGE_VAL};
+    if (s > 0) estimate = estimate.mirrored();
+  }
+  estimate.p_value = kNotAvailable;
+  estimate.rows = sums.rows;
+  estimate.exposed = sums.exposed;
+  estimate.exposed_mean = sums.exposed_risk / sums.overlap;
+  estimate.unexposed_mean = sums.unexposed_risk / sums.overlap;
+  return estimate;
 }
 
 double corrected_z(double excess, double variance) {
@@ -173,25 +185,25 @@ Estimate paired_estimate(double only_exposed_is_case, double only_unexposed_is_c
   return wald_estimate(b / c, 1 / b + 1 / c, z);
 }
 
+void reconcile_with_test(Estimate& estimate, double z) {
+  const bool holds_one = estimate.low <= 1 && estimate.high >= 1;
+  if (holds_one == (estimate.p_value > normal_two_sided_p(z))) return;
+  const double statistic = -normal_quantile(std::max(estimate.p_value, 1e-300) / 2);
+  const bool has_limit = statistic > 0 && std::isfinite(std::log(estimate.odds_ratio));
+  const double limit = has_limit ? std::pow(estimate.odds_ratio, 1 - z / statistic) : 1;
+  (estimate.odds_ratio > 1 ? estimate.low : estimate.high) = limit;
+}
+
+Estimate pool_strata(const std::vector<TwoByTwo>& strata, double z) {
+  return pool(sum_strata(strata), z);
+}
+
 Estimate mantel_haenszel(const std::vector<TwoByTwo>& strata, double z) {
   const Sums sums = sum_strata(strata);
-  const double r = sums.r;
-  const double s = sums.s;
-  Estimate estimate;
-  if (r > 0 && s > 0) {
-    const double variance = sums.pr / (r * r) + sums.cross / (r * s) + sums.qs / (s * s);
-    estimate = wald_estimate(r / s, variance / 2, z);
-  } else if (r > 0 || s > 0) {
-    constexpr double kInfinity = std::numeric_limits<double>::infinity();
-    estimate = {kInfinity, (r + s) * (r + s) / (z * z * sums.sato), kInfinity};
-    if (s > 0) estimate = estimate.mirrored();
-  }
-  estimate.rows = sums.rows;
-  estimate.exposed = sums.exposed;
+  Estimate estimate = pool(sums, z);
   if (sums.variance >= kLeastNormalVariance) {
-    const double statistic = corrected_z(r - s, sums.variance);
-    estimate.p_value = normal_two_sided_p(statistic);
-    reconcile(estimate, statistic, z);
+    estimate.p_value = normal_two_sided_p(corrected_z(sums.r - sums.s, sums.variance));
+    reconcile_with_test(estimate, z);
     const double most = std::max(sums.most_excess, sums.most_deficit);
     estimate.best_p_value = normal_two_sided_p(corrected_z(most, sums.variance));
   } else if (sums.variance > 0) {

@@ -27,9 +27,15 @@ struct Estimate {
   double best_p_value = 1;         // The least that these margins allow.
   double rows = 0, exposed = 0;    // In the cohort.
 
+  // Each arm's risk or mean, in which the strata count as they do in the estimate.
+  double exposed_mean = kNotAvailable, unexposed_mean = kNotAvailable;
+  double crude_ratio = kNotAvailable;  // Where the counts do not give it.
+
   // The same cohort, with cases and others swapped.
   Estimate mirrored() const {
-    return {1 / odds_ratio, 1 / high, 1 / low, p_value, best_p_value, rows, exposed};
+    return {1 / odds_ratio,     1 / high,       1 / low, p_value,
+            best_p_value,       rows,           exposed, 1 - exposed_mean,
+            1 - unexposed_mean, 1 / crude_ratio};
   }
   bool raises(double level) const { return odds_ratio > 1 && p_value <= level; }
 };
@@ -42,6 +48,13 @@ Estimate paired_estimate(double only_exposed_is_case, double only_unexposed_is_c
 // Sato's (1990) where the estimate is 0 or infinite. The test has a continuity correction. In
 // sparse strata the test and the interval are exact. The interval holds 1 just if the test accepts.
 Estimate mantel_haenszel(const std::vector<TwoByTwo>& strata, double z);
+
+// The same without the test, for weights that are not counts.
+Estimate pool_strata(const std::vector<TwoByTwo>& strata, double z);
+
+// A test and an interval that are two approximations can part at the margin. There Miettinen's
+// (1976) test-based limit is accurate, and takes the place of the one nearer to 1.
+void reconcile_with_test(Estimate& estimate, double z);
 
 // One stratum's sums of the weights, and of the weights times each product.
 struct DoseSums {

@@ -13,12 +13,11 @@ namespace {
 // Neither a score nor a screen needs more accuracy.
 const model::FitOptions kQuickly{model::kWeakRidge, 1, 8192, 0.15, true};
 
-std::vector<std::uint8_t> mark_cases(const Table& table, const OutcomeFit::Request& request) {
-  std::vector<std::uint8_t> is_case =
-      request.part != nullptr ? request.part->take(table.outcome) : table.outcome;
-  for (std::uint8_t& outcome : is_case)
-    outcome = static_cast<std::uint8_t>(outcome == request.outcome);
-  return is_case;
+// As many rows of a number would say as much of a coefficient.
+double informative_rows(const Table& table, const data::Dataset& data, int outcome) {
+  const double share = table.class_total[outcome] / table.total;
+  if (table.kind == OutcomeKind::classes) return 4 * share * (1 - share) * data.total;
+  return table.kind == OutcomeKind::number ? data.total : std::min(1.0, 4 * share) * data.total;
 }
 
 void average_over_axis(const std::vector<double>& totals, std::size_t stride,
@@ -59,23 +58,44 @@ OutcomeFit::OutcomeFit(const Study& study, const Request& request, const Context
     : outcome(request.outcome),
       tier(request.tier),
       regression(request.part != nullptr ? request.part->data : study.table,
-                 model::binomial(mark_cases(study.table, request)), kQuickly) {
-  const double share = 1 / (1 + std::exp(-regression.parameters()[0]));
-  const std::size_t affordable =
-      model::affordable_columns(4 * share * (1 - share) * regression.data().total);
-  adjustment = adjustment_without(study.adjustment(tier, affordable), request.left_out);
-  absorbed = absorb_finest_factor(regression, study.terms, adjustment);
+                 outcome_family(study.table, request.outcome, request.part), kQuickly) {
+  const Table& table = study.table;
+  double rows = informative_rows(table, regression.data(), outcome);
+  if (table.has_sets()) {
+    regression.absorb(request.part != nullptr ? table.sets.subset(request.part->rows) : table.sets);
+    // An effect for each small set inflates the other terms' statistics (Andersen 1973).
+    const double total = regression.data().total;
+    regression.set_overdispersion(
+        total / std::max(1.0, total - static_cast<double>(regression.absorbed()->count)));
+  } else if (table.sampling.is_clustered()) {
+    const std::vector<float> values =
+        table.kind == OutcomeKind::number ? table.response : mark_cases(table, outcome);
+    regression.set_overdispersion(design_effect(
+        table, request.part, request.part != nullptr ? take(values, request.part->rows) : values));
+  }
+  rows /= regression.overdispersion();
+  adjustment =
+      adjustment_without(study.adjustment(tier, model::affordable_columns(rows)), request.left_out);
+  if (!table.has_sets()) absorbed = absorb_finest_factor(regression, study.terms, adjustment);
   regression.set_terms(affordable_terms(study.terms, adjustment));
   regression.fit(context);
   select_main_effects(regression, study.terms, adjustment, context);
-  absorb_many_levels(regression, study.terms, adjustment, absorbed, context);
+  if (!table.has_sets()) absorb_many_levels(regression, study.terms, adjustment, absorbed, context);
 }
 
 OutcomeModel OutcomeFit::model() const {
-  OutcomeModel model{outcome, tier, regression.terms(), {}, absorbed, regression.data().total, 0};
+  OutcomeModel model{outcome,
+                     tier,
+                     regression.terms(),
+                     {},
+                     absorbed,
+                     regression.data().total / regression.overdispersion(),
+                     0,
+                     std::sqrt(regression.dispersion())};
   for (std::size_t t = 0; t < model.terms.size(); ++t) {
     const double* first = regression.parameters().data() + regression.place(t);
     model.coefficients.emplace_back(first, first + model.terms[t]->columns);
+    for (double& coefficient : model.coefficients.back()) coefficient /= model.unit;
   }
   const std::vector<float>& information = regression.derivatives().information;
   model.mean_variance =

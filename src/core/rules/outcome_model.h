@@ -1,5 +1,5 @@
-// The logistic regression of one class on the controls of one tier. Without the exposure's own
-// terms, its log odds are the prognostic score (Hansen 2008).
+// The regression of one class, a number or a hazard on the controls of one tier. Without the
+// exposure's own terms, its linear predictor is the prognostic score (Hansen 2008).
 #pragma once
 
 #include <vector>
@@ -16,6 +16,8 @@ struct OutcomeModel {
   std::vector<int> absorbed;
   double rows = 0;           // That it was fitted to.
   double mean_variance = 0;  // Of the outcome, given the controls.
+  // The coefficients of a number are in this unit, its residual standard deviation.
+  double unit = 1;
 };
 
 struct OutcomeFit {

@@ -55,6 +55,7 @@ void PropensityModel::exclude(const std::vector<int>& columns) {
 }
 
 void PropensityModel::select_main_effects(std::vector<float> dose, const Context& context) {
+  regression_.set_overdispersion(design_effect(study_->table, sample_.get(), dose));
   regression_.set_family(model::gaussian(std::move(dose)));
   regression_.fit(context);
   model::select_main_effects(regression_, study_->terms, adjustment_, context);

@@ -42,17 +42,25 @@ std::vector<int> finding_of_candidate(const Search& search, const Level& level) 
 Report report_search(const Items& items, const Search& search, const ReportOptions& options,
                      const Context& context) {
   Report report;
+  const int focus = items.table().focus;
+  const auto is_in_focus = [=](const Level& level, std::size_t candidate) {
+    return focus < 0 || static_cast<int>(candidate % level.classes) == focus;
+  };
   report.reason_counts.resize(kReasonNames.size());
   for (const Level& level : search.levels) {
-    for (const Reason reason : level.reasons)
-      ++report.reason_counts[static_cast<std::size_t>(reason)];
+    for (std::size_t candidate = 0; candidate < level.reasons.size(); ++candidate) {
+      if (is_in_focus(level, candidate))
+        ++report.reason_counts[static_cast<std::size_t>(level.reasons[candidate])];
+    }
   }
   ObservedTotals observed(items);
   for (const Level& level : search.levels) {
     const std::vector<int> findings = finding_of_candidate(search, level);
     for (std::size_t candidate = 0; candidate < level.reasons.size(); ++candidate) {
       const Reason reason = level.reasons[candidate];
-      if (reason == Reason::no_candidate || (!options.every_candidate && reason != Reason::raises))
+      const bool is_rule = reason == Reason::raises || (focus >= 0 && reason == Reason::lowers);
+      if (reason == Reason::no_candidate || !is_in_focus(level, candidate) ||
+          !(options.every_candidate || is_rule))
         continue;
       context.checkpoint();
       const int* pattern = level.patterns()[candidate / level.classes];

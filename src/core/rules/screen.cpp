@@ -66,15 +66,21 @@ double log_p_of_main(const Study& study, const model::Regression& regression, in
   return curved ? std::min(log_p, test_line(study, regression, column).log_p()) : log_p;
 }
 
-// An ordered variable's normal scores, or else the share of cases at each level.
+// An ordered variable's normal scores, or else the mean outcome at each level.
 std::vector<float> scores_of(const Table& table, int column, int outcome) {
   const data::Column& source = table.columns[column];
   if (source.is_ordered()) return source.normal_scores();
-  std::vector<float> scores(source.total.size());
+  std::vector<double> excess(source.total.size());
+  if (table.kind == OutcomeKind::number) {
+    for_each_level(table.codes(column), {nullptr, 0, table.rows}, [&](std::size_t row, int level) {
+      excess[level] += table.weight[row] * table.response[row];
+    });
+  }
+  std::vector<float> scores(excess.size());
   for (std::size_t level = 1; level < scores.size(); ++level) {
-    const double excess = table.counts[column][level * table.classes + outcome] -
-                          source.total[level] * table.class_total[outcome] / table.total;
-    scores[level] = static_cast<float>(excess / (source.total[level] + 1));
+    excess[level] += table.counts[column][level * table.classes + outcome] -
+                     source.total[level] * table.class_total[outcome] / table.total;
+    scores[level] = static_cast<float>(excess[level] / (source.total[level] + 1));
   }
   return scores;
 }
@@ -133,7 +139,9 @@ std::vector<Screen> screen_exposures(const Study& study, const OutcomeFit& fit, 
                                      const Context& context) {
   std::vector<Screen> screens(study.table.size());
   find_doubles(study, fit, screens, context);
-  if (static_cast<double>(study.table.rows) * study.table.size() < kCellsWorthScreening)
+  // Under a design, the regression's variances are not those of the tests.
+  if (study.table.has_design() ||
+      static_cast<double>(study.table.rows) * study.table.size() < kCellsWorthScreening)
     return screens;
   model::Adjustment outside = fit.adjustment;
   outside.columns.clear();

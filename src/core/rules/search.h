@@ -73,6 +73,7 @@ enum class Role : std::uint8_t {
   both_scores,
   prognostic_score,
   propensity_score,
+  regression,
   own,
   tied,
   barred,
@@ -81,8 +82,8 @@ enum class Role : std::uint8_t {
   exclusive,
 };
 
-inline constexpr std::array<const char*, 10> kRoleNames{
-    "exact",  "both_scores", "prognostic_score", "propensity_score", "own", "tied",
+inline constexpr std::array<const char*, 11> kRoleNames{
+    "exact",  "both_scores", "prognostic_score", "propensity_score", "regression", "own", "tied",
     "barred", "later",       "irrelevant",       "exclusive"};
 
 // Why a variable is no control of a rule on the variables `own`, whatever the data say.
@@ -90,7 +91,7 @@ inline std::optional<Role> role_by_design(const Table& table, int variable,
                                           const std::vector<int>& own, int tier) {
   if (std::find(own.begin(), own.end(), variable) != own.end()) return Role::own;
   if (table.variables[variable].control == ControlUse::never) return Role::barred;
-  if (!table.variables[variable].may_control(tier)) return Role::later;
+  if (!table.may_control(variable, tier)) return Role::later;
   return std::nullopt;
 }
 

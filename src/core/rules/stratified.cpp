@@ -17,10 +17,17 @@ namespace {
 int modelled_class(const Table& table, int outcome) { return table.classes == 2 ? 1 : outcome; }
 
 std::vector<Level> walk(const Items& items, const SearchOptions& options, const Context& context) {
-  const auto await_interaction = [](Level& level) {
+  const auto await_interaction = [&](Level& level) {
     if (level.length == 1) return;
     std::replace(level.reasons.begin(), level.reasons.end(), Reason::not_significant,
                  Reason::no_interaction);
+    for (std::size_t p = 0; !items.table().controls_of_tier.empty() && p < level.size(); ++p) {
+      if (earliest_tier(items.table(), items.variables_of(level.patterns()[p], level.length)) !=
+          kNoTier)
+        continue;
+      Reason* first = &level.reasons[level.candidate(p, 0)];
+      std::replace(first, first + level.classes, Reason::no_interaction, Reason::no_joint_controls);
+    }
   };
   return walk_lattice(items, {options.walk.max_length, 1}, await_interaction, context);
 }

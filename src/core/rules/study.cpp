@@ -1,6 +1,7 @@
 #include "core/rules/study.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace causalmine {
@@ -31,7 +32,7 @@ Study::Study(const Items& items, const Context& context)
 model::Adjustment Study::adjustment(int tier, std::size_t affordable) const {
   model::Adjustment adjustment{{}, {}, affordable};
   for (int v = 0; v < table.size(); ++v) {
-    if (!table.variables[v].may_control(tier)) continue;
+    if (!table.may_control(v, tier)) continue;
     adjustment.columns.push_back(v);
     if (table.variables[v].forced()) adjustment.forced.push_back(v);
   }
@@ -47,6 +48,37 @@ std::vector<int> Study::excluded_by(const std::vector<int>& exposures) const {
 }
 
 std::size_t Study::propensity_rows() const { return std::max<std::size_t>(8192, table.rows / 32); }
+
+model::FamilyPointer outcome_family(const Table& table, int outcome, const Subsample* part) {
+  const auto own = [=](const auto& of_row) {
+    return part != nullptr ? take(of_row, part->rows) : of_row;
+  };
+  if (table.kind == OutcomeKind::number) return model::gaussian(own(table.response));
+  if (table.kind == OutcomeKind::survival) {
+    return std::make_shared<model::Cox>(
+        model::FollowUp{own(table.follow_up.time), own(table.follow_up.has_event)},
+        std::vector<std::uint32_t>());
+  }
+  std::vector<std::uint8_t> is_case = own(table.outcome);
+  for (std::uint8_t& of_row : is_case) of_row = static_cast<std::uint8_t>(of_row == outcome);
+  return model::binomial(std::move(is_case));
+}
+
+double design_effect(const Table& table, const Subsample* part, const std::vector<float>& values) {
+  if (!table.sampling.is_clustered()) return 1;
+  const data::Dataset& data = part != nullptr ? part->data : table;
+  const double mean =
+      std::inner_product(values.begin(), values.end(), data.weight.begin(), 0.0) / data.total;
+  std::vector<double> sums(table.sampling.clusters.count + 1);
+  double squares = 0;
+  for (std::size_t i = 0; i < data.rows; ++i) {
+    sums[table.sampling.clusters.of_row[part != nullptr ? part->rows[i] : i]] +=
+        data.weight[i] * (values[i] - mean);
+    squares += data.weight[i] * (values[i] - mean) * (values[i] - mean);
+  }
+  const double between = std::inner_product(sums.begin(), sums.end(), sums.begin(), 0.0);
+  return between > squares ? between / squares : 1;
+}
 
 model::Terms terms_without(model::Terms terms, const std::vector<int>& columns) {
   const auto is_out = [&](const model::TermPointer& term) { return involves(*term, columns); };

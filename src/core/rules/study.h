@@ -21,13 +21,6 @@ struct Subsample {
 
   // About `target` observations from the `eligible` rows.
   Subsample(const Table& table, const Bits& eligible, std::size_t target, const Context& context);
-
-  template <class T>
-  std::vector<T> take(const std::vector<T>& of_row) const {
-    std::vector<T> taken(rows.size());
-    for (std::size_t i = 0; i < rows.size(); ++i) taken[i] = of_row[rows[i]];
-    return taken;
-  }
 };
 
 struct Study {
@@ -46,6 +39,13 @@ struct Study {
   // prognostic model, which sees every row.
   std::size_t propensity_rows() const;
 };
+
+// The outcome's family on a `part` of the table, or on all of it.
+model::FamilyPointer outcome_family(const Table& table, int outcome, const Subsample* part);
+
+// Kish's (1965) design effect: how many times the variance of the mean of `values` exceeds that of
+// independent rows. At least 1.
+double design_effect(const Table& table, const Subsample* part, const std::vector<float>& values);
 
 template <class T>
 bool contains(const std::vector<T>& values, const T& value) {

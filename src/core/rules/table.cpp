@@ -1,6 +1,7 @@
 #include "core/rules/table.h"
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 #include <utility>
 
@@ -31,6 +32,13 @@ std::vector<Fingerprint> random_numbers(std::size_t column, int levels) {
   return numbers;
 }
 
+template <class T>
+std::uint64_t bits_of(const T* values, std::size_t row) {
+  std::uint64_t bits = 0;
+  if (values != nullptr) std::memcpy(&bits, values + row, sizeof(T));
+  return bits;
+}
+
 std::vector<Fingerprint> fingerprint_rows(const Input& input, const Context& context) {
   std::vector<data::Codes> columns{{input.outcome, false}};
   std::vector<std::vector<Fingerprint>> numbers{random_numbers(0, input.classes)};
@@ -39,6 +47,8 @@ std::vector<Fingerprint> fingerprint_rows(const Input& input, const Context& con
     numbers.push_back(random_numbers(v + 1, input.columns.types[v].levels()));
   }
   std::vector<Fingerprint> prints(input.columns.rows);
+  const bool has_extras = input.response != nullptr || input.sets != nullptr ||
+                          input.clusters != nullptr || input.sampling_weights != nullptr;
   context.parallel_for(
       (input.columns.rows + kBlockRows - 1) / kBlockRows, [&](std::size_t block, int) {
         using Pair = Pack<std::uint64_t, 16>;
@@ -52,6 +62,12 @@ std::vector<Fingerprint> fingerprint_rows(const Input& input, const Context& con
                   .store(&sums[row].high);
             }
           });
+        }
+        for (std::size_t row = block * kBlockRows; has_extras && row < end; ++row) {
+          Stream stream(1, {bits_of(input.response, row), bits_of(input.sets, row),
+                            bits_of(input.clusters, row), bits_of(input.survey_strata, row),
+                            bits_of(input.sampling_weights, row)});
+          sums[row] = {sums[row].high + stream.bits(), sums[row].low + stream.bits()};
         }
       });
   return prints;
@@ -113,7 +129,12 @@ void sort_canonically(std::vector<Distinct>& rows, const Context& context) {
 }  // namespace
 
 Table::Table(const Input& input, const Context& context, std::vector<std::uint32_t>* row_of_input)
-    : classes(input.classes), variables(input.variables), class_total(input.classes) {
+    : classes(input.classes),
+      variables(input.variables),
+      class_total(input.classes),
+      focus(input.focus),
+      controls_of_tier(input.controls_of_tier),
+      kind(input.kind) {
   context.begin_phase("Reading the rows", variables.size());
   data::WeightedRows chosen;
   {
@@ -125,8 +146,12 @@ Table::Table(const Input& input, const Context& context, std::vector<std::uint32
     for (const Distinct& row : distinct) {
       chosen.rows.push_back(row.source);
       chosen.weight.push_back(row.weight());
+      if (input.sampling_weights != nullptr || input.clusters != nullptr)
+        sampling.frequency.push_back(row.weight());
+      if (input.sampling_weights != nullptr)
+        chosen.weight.back() *= input.sampling_weights[row.source];
       outcome.push_back(row.outcome());
-      class_total[row.outcome()] += row.weight();
+      class_total[row.outcome()] += chosen.weight.back();
     }
     if (row_of_input != nullptr) {
       std::vector<std::uint32_t> row_of_id(distinct.size());
@@ -134,12 +159,58 @@ Table::Table(const Input& input, const Context& context, std::vector<std::uint32
       for (std::uint32_t& id : *row_of_input) id = row_of_id[id];
     }
   }
+  read_design(input, chosen.rows, context);
   static_cast<Dataset&>(*this) = Dataset(input.columns, std::move(chosen), context);
   counts.resize(columns.size());
   context.parallel_for(columns.size(), [&](std::size_t column, int) {
     counts[column] = count_classes(static_cast<int>(column));
     context.advance();
   });
+}
+
+void Table::read_design(const Input& input, const std::vector<std::uint32_t>& source,
+                        const Context& context) {
+  const auto read_groups = [&](const int* numbers) {
+    data::Groups groups(numbers == nullptr ? 0 : source.size());
+    if (numbers == nullptr) return groups;
+    const int most = *std::max_element(numbers, numbers + input.columns.rows);
+    groups.refine(most + 1, [&](std::size_t row) { return numbers[source[row]]; });
+    return groups;
+  };
+  const auto order_by = [&](const auto& key) {
+    std::vector<std::uint32_t> order(source.size());
+    std::iota(order.begin(), order.end(), 0);
+    radix_sort(order, key, context);
+    return order;
+  };
+  sets = read_groups(input.sets);
+  sampling = {source.size(), std::move(sampling.frequency), input.sampling_weights != nullptr,
+              read_groups(input.clusters), read_groups(input.survey_strata)};
+  if (sampling.is_clustered())
+    by_cluster = order_by([&](std::uint32_t row) { return sampling.clusters.of_row[row]; });
+  if (kind == OutcomeKind::classes) return;
+  for (const std::uint32_t row : source) {
+    if (kind == OutcomeKind::number) response.push_back(static_cast<float>(input.response[row]));
+    // Adding zero turns -0 into 0, after which times order as their bits do.
+    if (kind == OutcomeKind::survival) follow_up.time.push_back(input.response[row] + 0.0);
+  }
+  if (kind == OutcomeKind::number) return;
+  follow_up.has_event = outcome;
+  by_time = order_by([&](std::uint32_t row) { return ~bits_of(follow_up.time.data(), row); });
+}
+
+bool Table::may_control(int variable, int tier) const {
+  if (variables[variable].control == ControlUse::never || tier == kNoTier) return false;
+  if (tier == 0 || controls_of_tier.empty()) return tier == 0 || variables[variable].tier <= tier;
+  const std::vector<int>& permitted = controls_of_tier[tier - 1];
+  return std::find(permitted.begin(), permitted.end(), variable) != permitted.end();
+}
+
+std::vector<float> mark_cases(const Table& table, int outcome) {
+  std::vector<float> is_case(table.rows);
+  for (std::size_t row = 0; row < table.rows; ++row)
+    is_case[row] = table.outcome[row] == outcome ? 1 : 0;
+  return is_case;
 }
 
 // The commonest class is what the others leave of the totals.
@@ -159,7 +230,7 @@ std::vector<double> Table::count_classes(int column) const {
   add(end - outcome.begin(), rows);
   for (std::size_t level = 0; level < totals.size(); ++level) {
     double* own = &sums[level * classes];
-    own[commonest] = totals[level] - std::accumulate(own, own + classes, 0.0);
+    own[commonest] = std::max(0.0, totals[level] - std::accumulate(own, own + classes, 0.0));
   }
   return sums;
 }
@@ -168,6 +239,7 @@ int earliest_tier(const Table& table, const std::vector<int>& variables) {
   int earliest = 0;
   for (const int variable : variables) {
     const int tier = table.variables[variable].tier;
+    if (!table.controls_of_tier.empty() && earliest != 0 && tier != earliest) return kNoTier;
     if (tier != 0 && (earliest == 0 || tier < earliest)) earliest = tier;
   }
   return earliest;

@@ -36,6 +36,18 @@ double p_of_variable(const VariableSet& set, double alpha) {
   return std::min(2 * std::min(simes, set.p_dose), std::max(simes, set.p_dose));
 }
 
+// By Bonferroni's correction, in which a flag's two values are one contrast.
+double p_of_interaction(const VariableSet& set, const Table& table) {
+  double contrasts = 1;
+  for (const int variable : set.variables)
+    contrasts *= table.columns[variable].bins() == 2 ? 1 : table.columns[variable].bins();
+  double least = 1;
+  for (const PatternTest& test : set.tests) {
+    if (!test.outside.empty()) least = std::min(least, contrasts * test.p_interaction);
+  }
+  return least;
+}
+
 class Verdicts {
  public:
   Verdicts(const Items& items, double alpha, Search& search)
@@ -103,9 +115,9 @@ class Verdicts {
           if (holds && (of_part == reason || of_part == Reason::extends_rule))
             reason = Reason::extends_rule;
         }
-        for (int part = 0; reason == Reason::raises && part < length; ++part) {
+        for (int part = 0; is_rule(reason) && part < length; ++part) {
           const std::size_t shorter = level(length).part(test.pattern, part);
-          if (reason_of(length - 1, shorter, outcome) == Reason::raises)
+          if (reason_of(length - 1, shorter, outcome) == reason)
             outdone_.push_back({length - 1, shorter, outcome});
         }
       }
@@ -134,8 +146,7 @@ class Verdicts {
     const std::vector<int> classes = classes_of(set);
     return std::any_of(set.tests.begin(), set.tests.end(), [&](const PatternTest& test) {
       return std::any_of(classes.begin(), classes.end(), [&](int outcome) {
-        return reason_of(static_cast<int>(set.variables.size()), test.pattern, outcome) ==
-               Reason::raises;
+        return is_rule(reason_of(static_cast<int>(set.variables.size()), test.pattern, outcome));
       });
     });
   }
@@ -161,6 +172,15 @@ class Verdicts {
     }
   }
 
+  // With one class in focus, a flag's second value says it all.
+  void mark_mirrors(const VariableSet& set) {
+    if (set.variables.size() > 1 || set.tests.size() < 2 ||
+        items_.table().columns[set.variables[0]].bins() > 2)
+      return;
+    Reason& reason = reason_of(1, set.tests[0].pattern, items_.table().focus);
+    if (is_rule(reason)) reason = Reason::mirror;
+  }
+
   // Names what stood in the way of each candidate that could not be tested.
   void name_blockers() {
     for (std::size_t f = 0; f < search_.findings.size(); ++f) {
@@ -178,6 +198,9 @@ class Verdicts {
     int outcome;
   };
 
+  bool is_rule(Reason reason) const {
+    return reason == Reason::raises || (reason == Reason::lowers && items_.table().focus >= 0);
+  }
   Level& level(int length) const { return search_.levels[length - 1]; }
   Reason& reason_of(int length, std::size_t pattern, int outcome) const {
     return level(length).reasons[level(length).candidate(pattern, outcome)];
@@ -250,6 +273,8 @@ void reach_verdicts(const Items& items, std::vector<VariableSet>& sets, double a
                     Search& search) {
   for (VariableSet& set : sets) {
     if (set.variables.size() == 1) set.p_value = p_of_variable(set, alpha);
+    if (set.variables.size() > 1 && items.table().has_design())
+      set.p_value = std::max(set.p_value, p_of_interaction(set, items.table()));
   }
   Verdicts verdicts(items, alpha, search);
   // A discovery that gives no rule must not lower the bar for the others.
@@ -270,6 +295,7 @@ void reach_verdicts(const Items& items, std::vector<VariableSet>& sets, double a
         std::any_of(set.doubles.begin(), set.doubles.end(), is_picked))
       set.doubles.clear();
     if (!set.doubles.empty()) verdicts.mark_inseparable(set);
+    if (items.table().focus >= 0) verdicts.mark_mirrors(set);
   }
   verdicts.name_blockers();
 }

@@ -38,7 +38,48 @@ double upper_gamma_fraction(double shape, double x) {
   return 1 / value;
 }
 
+// The incomplete beta function over x^a (1 - x)^b / (a B(a, b)), by Lentz's method on Abramowitz
+// and Stegun 26.5.8. It converges fast below x = (a + 1) / (a + b + 2).
+double beta_fraction(double a, double b, double x) {
+  double forward = 1;
+  double backward = 0;
+  double value = 1;
+  for (int k = 1; k < kMostTerms; ++k) {
+    const int m = k / 2;
+    const double numerator =
+        (k % 2 == 1 ? -(a + m) * (a + b + m) : m * (b - m)) * x / ((a + k - 1) * (a + k));
+    backward = 1 / (1 + numerator * backward);
+    forward = 1 + numerator / forward;
+    value *= forward * backward;
+    if (k % 2 == 1 && std::fabs(forward * backward - 1) < 1e-13) break;
+  }
+  return 1 / value;
+}
+
 }  // namespace
+
+double student_two_sided_p(double t, double degrees) {
+  if (degrees > 1e7 || !std::isfinite(t) || t == 0) return normal_two_sided_p(t);
+  const double a = degrees / 2;
+  const double x = degrees / (degrees + t * t);
+  const double rest = t * t / (degrees + t * t);
+  const double scale = std::exp(a * std::log(x) + std::log(rest) / 2 + log_gamma(a + 0.5) -
+                                log_gamma(a) - log_gamma(0.5));
+  if (x < (a + 1) / (a + 2.5)) return scale * beta_fraction(a, 0.5, x) / a;
+  return 1 - 2 * scale * beta_fraction(0.5, a, rest);
+}
+
+double student_critical(double two_sided_p, double degrees) {
+  double low = -normal_quantile(two_sided_p / 2);
+  if (degrees > 1e7) return low;
+  double high = 2 * low;
+  while (student_two_sided_p(high, degrees) > two_sided_p) high *= 2;
+  for (int halving = 0; halving < 40; ++halving) {
+    const double middle = (low + high) / 2;
+    (student_two_sided_p(middle, degrees) > two_sided_p ? low : high) = middle;
+  }
+  return high;
+}
 
 double normal_quantile(double probability) {
   const double tail = std::min(probability, 1 - probability);

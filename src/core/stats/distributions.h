@@ -11,6 +11,10 @@ inline double normal_two_sided_p(double z) { return 2 * normal_cdf(-std::fabs(z)
 
 double normal_quantile(double probability);
 
+// Student's distribution, which for infinitely many degrees of freedom is the normal one.
+double student_two_sided_p(double t, double degrees);
+double student_critical(double two_sided_p, double degrees);
+
 // For x > 0. std::lgamma writes a global, which threads would race on.
 double log_gamma(double x);
 
