@@ -40,7 +40,8 @@ class Precision {
   // The diagonal of the moments holds the share of each slot that is observed. Correlations from
   // pairs of incomplete columns may need a ridge to be positive definite.
   Precision(const std::vector<double>& moments, std::size_t size, double rows,
-            const Context& context) {
+            const Context& context)
+      : unbiasing_(rows / (rows + static_cast<double>(size))) {
     for (std::size_t i = 0; i < size; ++i) shares_.push_back(moments[i * (size + 1)]);
     for (double ridge = 1 / rows; !positive_definite(); ridge *= 4) {
       inverse_ = Triangle(size);
@@ -57,13 +58,15 @@ class Precision {
     }
   }
 
-  double operator()(std::size_t i, std::size_t j) { return -inverse_(i, j); }
+  double operator()(std::size_t i, std::size_t j) { return -inverse_(i, j) * unbiasing_; }
   double share(std::size_t i) const { return shares_[i]; }
   std::size_t size() const { return shares_.size(); }
 
  private:
   bool positive_definite() const { return !indefinite_; }
 
+  // The inverse of a sample covariance is too large by the share of the rows that the slots use up.
+  double unbiasing_;
   std::vector<double> shares_;
   Triangle inverse_;
   bool indefinite_ = true;
@@ -150,7 +153,8 @@ std::vector<Reading> find_readings(const Sample& sample, const std::vector<Span>
   std::vector<Reading> readings(slots.size(), Reading::category);
   if (open.empty()) return readings;
 
-  const double rows = sample.total();
+  // Each entry of the inverse is a test given all the other slots.
+  const double rows = std::max(sample.total() - static_cast<double>(node_of.size()), 4.0);
   Precision precision(moments, node_of.size(), rows, context);
   std::vector<double> evidence(open.size());
   context.parallel_for(open.size(), [&](std::size_t k, int /*slot*/) {

@@ -48,8 +48,9 @@ class Rows {
 
   TableCells cells_from(std::size_t first, Simd simd) const {
     TableCells cells(simd);
-    cells.reset(size_);
-    for (std::size_t k = first; k < count(); ++k) cells.cross({bins(k), column(k).levels()});
+    std::vector<LevelCodes> codes;
+    for (std::size_t k = first; k < count(); ++k) codes.push_back({bins(k), column(k).levels()});
+    cells.cross(codes, size_);
     cells.drop_empty();
     return cells;
   }

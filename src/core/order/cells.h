@@ -18,10 +18,8 @@ class TableCells {
  public:
   explicit TableCells(Simd simd) : simd_(simd) {}
 
-  // Starts again with one cell.
-  void reset(std::size_t rows);
-  // Splits every cell by the levels of one more column.
-  void cross(LevelCodes column);
+  // The last column varies fastest, unless empty cells had to be dropped.
+  void cross(const std::vector<LevelCodes>& columns, std::size_t rows);
 
   const std::uint32_t* of_rows() const { return cells_.data(); }
   // Cells are numbered below this. Empty ones keep their numbers until they outnumber the rows.
@@ -29,6 +27,8 @@ class TableCells {
   void drop_empty();
 
  private:
+  void split(const LevelCodes* columns, std::size_t count);
+
   Simd simd_;
   std::size_t rows_ = 0;
   std::size_t bound_ = 1;

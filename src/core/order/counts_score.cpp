@@ -13,12 +13,51 @@
 namespace causalmine {
 namespace {
 
-constexpr std::size_t kWidestPack = 64;
+constexpr std::size_t kWordBits = 64;
 constexpr std::size_t kMostCachedNumbers = 1 << 24;
 constexpr std::size_t kMostTabledCounts = 4096;
 
 // A set is known by the exclusive or of its members' keys.
 std::uint64_t key_of(int node) { return mix_bits(kGoldenRatio * (node + 1)); }
+
+struct ChosenWords {
+  const std::uint64_t* words = nullptr;
+  const std::uint32_t* rows = nullptr;
+  Span chosen;
+};
+
+// Adds to counts[k] how many of the words have bit k set. Lane s sums the words shifted by s and
+// masked, so that its byte b counts bit 8 b + s.
+void count_bits(Simd simd, ChosenWords source, double* counts) {
+  dispatch(simd, [=](auto width) CAUSALMINE_INLINE {
+    using Words = Pack<std::uint64_t, width>;
+    constexpr std::size_t kPacks = 8 / Words::lanes;
+    constexpr std::size_t kMostInAByte = 255;
+    constexpr std::uint64_t kShifts[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    for (std::size_t begin = source.chosen.begin; begin < source.chosen.end;
+         begin += kMostInAByte) {
+      Words sums[kPacks];
+      for (std::size_t at = begin; at < std::min(begin + kMostInAByte, source.chosen.end); ++at) {
+        const Words word(source.words[source.rows[at]]);
+        unrolled<kPacks>([&](auto k) CAUSALMINE_INLINE {
+          sums[k] += Words(word.v >> Words::load(kShifts + k * Words::lanes).v) &
+                     Words(0x0101010101010101ULL);
+        });
+      }
+      std::uint64_t lanes[8];
+      unrolled<kPacks>([&](auto k) CAUSALMINE_INLINE { sums[k].store(lanes + k * Words::lanes); });
+      using Doubles = Pack<double, width>;
+      for (std::size_t byte = 0; byte < 8; ++byte) {
+        for (std::size_t lane = 0; lane < 8; lane += Words::lanes) {
+          const Words count =
+              (Words::load(lanes + lane) >> static_cast<int>(8 * byte)) & Words(0xff);
+          double* own = counts + 8 * byte + lane;
+          (Doubles::load(own) + count.template convert<double>()).store(own);
+        }
+      }
+    }
+  });
+}
 
 // To a fixed point, so that a sum is the same in any order.
 double rounded(double value) { return std::round(value * 0x1p20) * 0x1p-20; }
@@ -47,9 +86,9 @@ class CountsScore::Counter : public Scorer {
 
   const Nodes& rank_additions(int child, const Nodes& parents) override {
     if (sets_.size() * table_.columns.size() > kMostCachedNumbers) sets_.clear();
-    const double before = local(child, parents);
     const std::vector<double>& margins = extensions(parents);
     const std::vector<double>& families = extensions(with(parents, child));
+    const double before = local(child, parents);
     gains_.clear();
     for (int node = 0; node < score_.nodes(); ++node) {
       if (node == child || std::count(parents.begin(), parents.end(), node) > 0) continue;
@@ -104,15 +143,15 @@ class CountsScore::Counter : public Scorer {
   }
 
   // Returns how many cells the set has, the empty ones too.
-  double find_cells(Nodes set) {
+  double find_cells(const Nodes& set) {
     context_.checkpoint();
-    std::sort(set.begin(), set.end());
-    cells_.reset(table_.rows);
+    std::vector<LevelCodes> columns;
     double cells = 1;
     for (const int node : set) {
-      cells_.cross(table_.columns[node]);
+      columns.push_back(table_.columns[node]);
       cells *= static_cast<double>(table_.columns[node].levels);
     }
+    cells_.cross(columns, table_.rows);
     return cells;
   }
 
@@ -138,11 +177,13 @@ class CountsScore::Counter : public Scorer {
     if (!extended.empty()) return extended;
     const double cells = find_cells(set);
     sort_rows();
+    double& own = sets_[key_of_set(set)].own = -score_.regret(cells);
     for (const LevelCodes& column : table_.columns)
       extended.push_back(-score_.regret(cells * static_cast<double>(column.levels)));
     for (std::size_t cell = 0, begin = 0; cell < cells_.bound(); begin = ends_[cell++]) {
       if (begin == ends_[cell]) continue;
       const double total = count_levels({begin, ends_[cell]});
+      own += score_.count_term(total);
       for (std::size_t node = 0; node < extended.size(); ++node) {
         double first = total;
         double sum = 0;
@@ -157,51 +198,53 @@ class CountsScore::Counter : public Scorer {
     return extended;
   }
 
-  // A counting sort by cell.
+  // A counting sort by cell. Each has several counters, so that its rows do not wait for each
+  // other.
   void sort_rows() {
+    constexpr std::uint32_t kLanes = 4;
     const std::uint32_t* cells = cells_.of_rows();
-    ends_.assign(cells_.bound() + 1, 0);
+    ends_.assign(cells_.bound() * kLanes + 1, 0);
     sorted_.resize(table_.rows);
     std::uint32_t* ends = ends_.data();
     std::uint32_t* sorted = sorted_.data();
     const auto rows = static_cast<std::uint32_t>(table_.rows);
-    for (std::uint32_t row = 0; row < rows; ++row) ++ends[cells[row] + 1];
-    for (std::size_t cell = 1; cell < ends_.size(); ++cell) ends[cell] += ends[cell - 1];
-    for (std::uint32_t row = 0; row < rows; ++row) sorted[ends[cells[row]]++] = row;
+    const auto for_each_row = [&](const auto& visit) {
+      std::uint32_t row = 0;
+      for (; row + kLanes <= rows; row += kLanes)
+        unrolled<kLanes>([&](auto lane) CAUSALMINE_INLINE {
+          visit(row + lane, cells[row + lane] * kLanes + lane);
+        });
+      for (; row < rows; ++row) visit(row, cells[row] * kLanes);
+    };
+    for_each_row([ends](std::uint32_t /*row*/, std::size_t counter) { ++ends[counter + 1]; });
+    std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
+    for_each_row(
+        [ends, sorted](std::uint32_t row, std::size_t counter) { sorted[ends[counter]++] = row; });
+    for (std::size_t cell = 0; cell < cells_.bound(); ++cell)
+      ends[cell] = ends[cell * kLanes + kLanes - 1];
   }
 
   // Fills counts_ from a stretch of the sorted rows, and returns their total.
   double count_levels(Span rows) {
-    const std::size_t stride = score_.stride_;
-    const std::uint8_t* indicators = score_.indicators_.data();
-    counts_.assign(stride, 0);
-    if (table_.weights != nullptr) {
-      double total = 0;
-      for (std::size_t at = rows.begin; at < rows.end; ++at) {
-        const double weight = table_.weights[sorted_[at]];
-        total += weight;
-        for (std::size_t k = 0; k < score_.first_indicator_.back(); ++k)
-          counts_[k] += weight * indicators[sorted_[at] * stride + k];
-      }
-      return total;
+    const std::size_t words = score_.words_;
+    counts_.assign(words * kWordBits, 0);
+    if (table_.weights == nullptr) {
+      for (std::size_t word = 0; word < words; ++word)
+        count_bits(context_.simd(), {&score_.indicators_[word * table_.rows], sorted_.data(), rows},
+                   &counts_[word * kWordBits]);
+      return static_cast<double>(rows.size());
     }
-    dispatch(context_.simd(),
-             [=, sorted = sorted_.data(), counts = counts_.data()](auto width) CAUSALMINE_INLINE {
-               using Bytes = Pack<std::uint8_t, width>;
-               constexpr std::size_t kMostInAByte = 255;
-               for (std::size_t begin = rows.begin; begin < rows.end; begin += kMostInAByte) {
-                 const std::size_t end = std::min(begin + kMostInAByte, rows.end);
-                 for (std::size_t k = 0; k < stride; k += width) {
-                   Bytes sum;
-                   for (std::size_t at = begin; at < end; ++at)
-                     sum += Bytes::load(indicators + sorted[at] * stride + k);
-                   std::uint8_t sums[width];
-                   sum.store(sums);
-                   for (std::size_t lane = 0; lane < width; ++lane) counts[k + lane] += sums[lane];
-                 }
-               }
-             });
-    return static_cast<double>(rows.size());
+    double total = 0;
+    for (std::size_t at = rows.begin; at < rows.end; ++at) {
+      const double weight = table_.weights[sorted_[at]];
+      total += weight;
+      for (std::size_t word = 0; word < words; ++word) {
+        for (std::uint64_t bits = score_.indicators_[word * table_.rows + sorted_[at]]; bits != 0;
+             bits &= bits - 1)
+          counts_[word * kWordBits + __builtin_ctzll(bits)] += weight;
+      }
+    }
+    return total;
   }
 
   const CountsScore& score_;
@@ -230,16 +273,17 @@ CountsScore::CountsScore(CountedRows table, double edge_cost, const Context& con
         rounded(static_cast<double>(count) * std::log(static_cast<double>(count)));
   for (const LevelCodes& column : table_.columns)
     first_indicator_.push_back(first_indicator_.back() + column.levels - 1);
-  stride_ = (first_indicator_.back() + kWidestPack - 1) / kWidestPack * kWidestPack;
-  indicators_.resize(table_.rows * stride_);
-  context.for_each_index(table_.rows, [&](std::size_t row) {
-    std::uint8_t* own = &indicators_[row * stride_];
-    for (std::size_t node = 0; node < table_.columns.size(); ++node) {
-      const std::uint8_t level = table_.columns[node].codes[row];
-      const auto later = static_cast<std::uint8_t>(level > 0);
-      own[first_indicator_[node] + level - later] = later;
-    }
-  });
+  words_ = (first_indicator_.back() + kWordBits - 1) / kWordBits;
+  indicators_.resize(table_.rows * words_);
+  for (std::size_t node = 0; node < table_.columns.size(); ++node) {
+    context.for_each_index(table_.rows, [words = indicators_.data(), rows = table_.rows,
+                                         first = first_indicator_[node],
+                                         codes = table_.columns[node].codes](std::size_t row) {
+      const auto later = static_cast<std::uint64_t>(codes[row] > 0);
+      const std::size_t bit = first + codes[row] - later;
+      words[bit / kWordBits * rows + row] |= later << bit % kWordBits;
+    });
+  }
 }
 
 std::unique_ptr<Scorer> CountsScore::make_scorer(const Context& context) const {

@@ -9,7 +9,6 @@
 
 #include "core/order/cells.h"
 #include "core/order/score.h"
-#include "core/runtime/aligned_vector.h"
 
 namespace causalmine {
 
@@ -39,11 +38,11 @@ class CountsScore : public Score {
   // n log n for small counts.
   std::vector<double> count_terms_;
   double edge_cost_;
-  // Row by row, a byte for each level but the first of each column. Adding up the rows of a cell
-  // then gives its counts against every column at once.
-  AlignedVector<std::uint8_t> indicators_;
+  // In words that each run down the rows, a bit for each level but the first of each column. Adding
+  // up the rows of a cell then gives its counts against every column at once.
+  std::vector<std::uint64_t> indicators_;
   std::vector<std::size_t> first_indicator_;
-  std::size_t stride_ = 0;
+  std::size_t words_ = 0;
 };
 
 }  // namespace causalmine
