@@ -37,12 +37,16 @@
 #' @export
 copula_boss <- function(x, penalty = 2.5, restarts = NULL, frequencies = FALSE, runs = 20,
                         threshold = 0.5, tiers = NULL, forbidden = NULL, required = NULL,
-                        threads = getOption("causalmine.threads", 2L), ...) {
+                        threads = getOption("causalmine.threads", 2L), ...,
+                        weights = NULL, cluster = NULL, sampling_weights = NULL) {
   penalty <- check_number(penalty, 0, 1000, open = c(TRUE, FALSE))
   restarts <- if (!is.null(restarts)) check_count(restarts, min = 0L)
   votes <- check_votes(runs, threshold)
   votes <- if (check_flag(frequencies)) votes
-  problem <- copula_problem(x, tiers, forbidden, required, threads, ...)
+  problem <- copula_problem(
+    x, tiers, forbidden, required, threads, ...,
+    weights = weights, cluster = cluster, sampling_weights = sampling_weights, counting = TRUE
+  )
   if (is.null(restarts)) restarts <- default_restarts(problem$fit$variables)
   options <- list(penalty = penalty, restarts = restarts)
   method <- list(name = "Copula BOSS", settings = options, description = c(

@@ -86,7 +86,7 @@ copula_fit <- function(data, chains = 4, warmup = 150, draws = NULL, max_sweeps 
   searchable <- prepare_searches(read, threads, plan_imputations(
     read, if (!missing(chains)) chains, if (!missing(warmup)) warmup, draws, max_sweeps
   ))
-  inputs <- c(row_per_case(read$inputs), list(places = read$places - 1L, count = ncol(table$frame)))
+  inputs <- row_per_case(margin_inputs(read$columns, read$variables, read$weights))
   found <- copula_fit_cpp(inputs, c(run, key = draw_key()), runtime_options(threads))
   fit <- new_copula_fit(found, run, searchable)
   # A run of a set length is as asked for; printing still gives its diagnostics.

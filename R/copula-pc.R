@@ -34,11 +34,16 @@
 copula_pc <- function(x, alpha = NULL, test = c("calibrated", "effective_n"),
                       colliders = c("majority", "conservative", "standard"), max_conditioning = Inf,
                       tiers = NULL, forbidden = NULL, required = NULL,
-                      threads = getOption("causalmine.threads", 2L), ...) {
+                      threads = getOption("causalmine.threads", 2L), ...,
+                      weights = NULL, cluster = NULL, sampling_weights = NULL) {
   options <- check_pc_options(alpha, colliders, max_conditioning)
   test <- check_choice(test, copula_tests)
   published <- test == "effective_n"
-  problem <- copula_problem(x, tiers, forbidden, required, threads, ..., posterior = published)
+  problem <- copula_problem(
+    x, tiers, forbidden, required, threads, ...,
+    weights = weights, cluster = cluster, sampling_weights = sampling_weights, posterior = published
+  )
+  if (published) problem$fit <- with_derived_columns(problem$fit)
   fit <- problem$fit
   options <- with_default_alpha(options, fit$variables)
   method <- describe_copula_pc("Copula PC", fit, test)
@@ -55,12 +60,17 @@ stable_copula_pc <- function(x, alpha = NULL, test = c("calibrated", "effective_
                              colliders = c("majority", "conservative", "standard"),
                              max_conditioning = Inf, runs = 20, threshold = 0.5, tiers = NULL,
                              forbidden = NULL, required = NULL,
-                             threads = getOption("causalmine.threads", 2L), ...) {
+                             threads = getOption("causalmine.threads", 2L), ...,
+                             weights = NULL, cluster = NULL, sampling_weights = NULL) {
   options <- check_pc_options(alpha, colliders, max_conditioning)
   test <- check_choice(test, copula_tests)
   votes <- check_votes(runs, threshold)
   published <- test == "effective_n"
-  problem <- copula_problem(x, tiers, forbidden, required, threads, ..., posterior = published)
+  problem <- copula_problem(
+    x, tiers, forbidden, required, threads, ...,
+    weights = weights, cluster = cluster, sampling_weights = sampling_weights, posterior = published
+  )
+  if (published) problem$fit <- with_derived_columns(problem$fit)
   fit <- problem$fit
   options <- with_default_alpha(options, fit$variables)
   method <- with_pc_options(describe_copula_pc("Stable Copula PC", fit, test), options)
@@ -75,15 +85,22 @@ stable_copula_pc <- function(x, alpha = NULL, test = c("calibrated", "effective_
 
 copula_tests <- c("calibrated", "effective_n")
 
+# The published search takes the columns as they are.
+with_derived_columns <- function(fit) {
+  fit$variables$left_out[fit$variables$name %in% names(fit$model$sources)] <- NA
+  fit
+}
+
 published_model <- function(fit) {
-  unordered <- fit$variables$name[fit$variables$read_as %in% "unordered"]
+  variables <- fit$variables
+  kept <- is.na(variables$left_out)
+  unordered <- variables$name[kept & variables$type == "unordered" & variables$levels > 2L]
   if (length(unordered) > 0L) {
     abort(
       "bad_column", "The published test needs ranks, which ", quote_names(unordered),
       " lack. Use `test = \"calibrated\"`, or give the order with ordered()."
     )
   }
-  kept <- is.na(fit$variables$left_out)
   list(cor = fit$cor[kept, kept, drop = FALSE], n = fit$n_eff, pair_n = NULL)
 }
 

@@ -94,6 +94,7 @@ describe_model <- function(fit) {
   )
   c(
     "Ordered variables entered by their normal scores, and unordered ones as indicators.",
+    if (length(fit$model$groups) > 0L) "Variances were those of the sampling design (Binder 1983).",
     if (chain$sweeps > 0L && length(imputed) > 0L) {
       sprintf(
         "A Gaussian copula (Hoff 2007) imputed %s, %d times. Its chains %s (split R-hat %.3f).",
@@ -110,7 +111,7 @@ has_missing_values <- function(fit) {
 
 copula_assumptions <- function(fit, uses_model = FALSE) {
   c(
-    "The rows are independent.",
+    paste("The", if (length(fit$model$groups) > 0L) "units" else "rows", "are independent."),
     if (uses_model && length(fit$model$columns) > 0L) {
       "A cause shifts the mean of its effect's normal scores, or the chances of its categories."
     } else {

@@ -3,7 +3,12 @@
 # Checks the knowledge first, so that a mistake in it costs no sampling. From data, `fit` has only
 # `variables`, `n` and `model`, unless the `posterior` is asked for.
 copula_problem <- function(x, tiers, forbidden, required, threads, ..., weights = NULL,
-                           posterior = FALSE) {
+                           cluster = NULL, sampling_weights = NULL, posterior = FALSE,
+                           counting = FALSE) {
+  design <- list(cluster = cluster, sampling_weights = sampling_weights)
+  if (sum(lengths(design)) > 0L && (posterior || inherits(x, "copula_fit"))) {
+    abort("bad_argument", "`cluster` and `sampling_weights` need the data, and the default `test`.")
+  }
   if (inherits(x, "copula_fit")) {
     check_dots_empty(...)
     if (!is.null(weights)) {
@@ -12,13 +17,13 @@ copula_problem <- function(x, tiers, forbidden, required, threads, ..., weights 
     fit <- check_fit(x)
     knowledge <- check_knowledge(tiers, forbidden, required, fit$variables$name)
   } else {
-    table <- weighted_frame(x, weights, "x")
+    table <- with_sampling_design(weighted_frame(x, weights, "x"), design)
     knowledge <- check_knowledge(tiers, forbidden, required, names(table$frame))
     if (posterior) {
       fit <- copula_fit(table$frame, threads = threads, ..., weights = table$weights)
     } else {
       read <- read_copula_columns(table, threads)
-      fit <- prepare_searches(read, threads, plan_imputations(read, ...))
+      fit <- prepare_searches(read, threads, plan_imputations(read, ...), counting)
     }
   }
   list(fit = fit, model = fit$model, knowledge = knowledge, threads = threads)

@@ -41,7 +41,7 @@ copula_ci_test <- function(x, y, S, suffStat) { # nolint: object_name_linter. pc
   if (!all(pair %in% searched)) {
     return(1)
   }
-  nodes <- match(c(pair, stand_ins(given, variables)), searched)
+  nodes <- match(unique(c(pair, stand_ins(given, fit))), searched)
   p_value <- copula_test_cpp(fit$model, nodes[!is.na(nodes)] - 1L)
   if (is.na(p_value)) 0 else p_value
 }
@@ -58,8 +58,14 @@ column_positions <- function(columns, names, argument, count) {
   as.integer(columns)
 }
 
-# Conditioning on a repeat is conditioning on the column that it repeats.
-stand_ins <- function(positions, variables) {
+# Conditioning on a repeat or a derived column is conditioning on those that stand for it.
+stand_ins <- function(positions, fit) {
+  variables <- fit$variables
   originals <- match(variables$left_out[positions], repeat_label(variables$name))
-  ifelse(is.na(originals), positions, originals)
+  names <- variables$name[ifelse(is.na(originals), positions, originals)]
+  sources <- fit$model$sources
+  for (derived in names(sources)) {
+    if (derived %in% names) names <- c(names, sources[[derived]])
+  }
+  match(names, variables$name)
 }

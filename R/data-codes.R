@@ -5,7 +5,10 @@ most_levels <- 65535L
 # What read_coded_columns() in src/bind_data.h takes, without the columns that have no value.
 # `plan` may have `breaks` and `bins`, or `binnings` that are done already.
 code_variables <- function(frame, weights, plan, threads) {
-  columns <- reject_identifiers(read_columns(frame, threads, weights))
+  code_columns(reject_identifiers(read_columns(frame, threads, weights)), weights, plan, threads)
+}
+
+code_columns <- function(columns, weights, plan, threads) {
   columns <- Filter(function(column) column$type != "empty", columns)
   numeric <- vapply(columns, function(column) column$type == "number", NA)
   uncuttable <- intersect(names(plan$breaks), names(columns)[!numeric])

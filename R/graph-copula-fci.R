@@ -41,7 +41,8 @@
 #' @export
 copula_fci <- function(x, alpha = NULL, penalty = 2.5, restarts = NULL, frequencies = FALSE,
                        runs = 100, tiers = NULL, forbidden = NULL, required = NULL,
-                       threads = getOption("causalmine.threads", 2L), ...) {
+                       threads = getOption("causalmine.threads", 2L), ...,
+                       weights = NULL, cluster = NULL, sampling_weights = NULL) {
   options <- list(
     alpha = if (!is.null(alpha)) check_probability(alpha),
     penalty = check_number(penalty, 0, 1000, open = c(TRUE, FALSE)),
@@ -49,7 +50,10 @@ copula_fci <- function(x, alpha = NULL, penalty = 2.5, restarts = NULL, frequenc
   )
   votes <- check_votes(runs, 0)
   votes <- if (check_flag(frequencies)) votes
-  problem <- copula_problem(x, tiers, forbidden, required, threads, ...)
+  problem <- copula_problem(
+    x, tiers, forbidden, required, threads, ...,
+    weights = weights, cluster = cluster, sampling_weights = sampling_weights
+  )
   options <- with_default_alpha(options, problem$fit$variables)
   if (is.null(restarts)) options$restarts <- default_restarts(problem$fit$variables)
   method <- list(name = "Copula FCI", settings = c(options, runs = votes$draws), description = c(

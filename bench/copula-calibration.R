@@ -19,7 +19,14 @@ show_table(data.frame(
   check.names = FALSE
 ), paste("Simulation-based calibration,", 10L * sets, "data sets"))
 
+# What copula_fit() keeps for the test, without the posterior that the test does not use.
+model_of <- function(data) {
+  fit <- suppressMessages(causalmine:::copula_problem(data, NULL, NULL, NULL, 2L)$fit)
+  structure(c(fit, format_version = 2L), class = "copula_fit")
+}
+
 margins <- list(
+  "binary 1%" = function(z) z > stats::qnorm(0.99),
   "binary 10%" = function(z) z > stats::qnorm(0.9), "binary 50%" = function(z) z > 0,
   "5 levels" = function(z) cut_normal(z, 1:4 / 5), continuous = identity,
   unordered = function(z) draw_level(z, c(1, -0.5, 0, 0.5))
@@ -36,9 +43,9 @@ rejections <- function(cause, missing, n = 1000L) {
     values <- margin(0.6 * acting + 0.8 * stats::rnorm(n))
     replace(values, latent > 0 & stats::runif(n) < 2 * missing, NA)
   })
-  data <- stats::setNames(list2DF(c(data, list(shown))), paste0("v", 1:16))
-  fit <- copula_fit(data, chains = 2, warmup = 100, draws = 250)
-  p_values <- apply(pairs, 2L, function(pair) copula_ci_test(pair[1L], pair[2L], 16L, fit))
+  data <- stats::setNames(list2DF(c(data, list(shown))), paste0("v", 1:19))
+  fit <- model_of(data)
+  p_values <- apply(pairs, 2L, function(pair) copula_ci_test(pair[1L], pair[2L], 19L, fit))
   tapply(p_values < 0.05, paste0(kinds[pairs[1L, ]], ", ", kinds[pairs[2L, ]]), mean)
 }
 
@@ -56,7 +63,7 @@ lone_pair <- function(cause, n) {
   latent <- stats::rnorm(n)
   acting <- if (cause == "scale") 0.6 * latent else latent > 0
   data <- data.frame(x = acting + stats::rnorm(n), y = acting + stats::rnorm(n), s = latent > 0)
-  copula_ci_test("x", "y", "s", copula_fit(data, chains = 2, warmup = 50, draws = 128)) < 0.05
+  copula_ci_test("x", "y", "s", model_of(data)) < 0.05
 }
 lone <- expand.grid(acts_by = c("scale", "category"), n = c(500L, 3000L), stringsAsFactors = FALSE)
 lone$rejected <- mapply(lone$acts_by, lone$n, FUN = function(cause, n) {
@@ -75,7 +82,7 @@ effects <- list(
 shared_cause <- function(effect, levels, n = 2000L) {
   cause <- stats::rnorm(n)
   data <- data.frame(replicate(3L, effects[[effect]](cause, levels)), cause)
-  fit <- copula_fit(data, chains = 2, warmup = 100, draws = 128)
+  fit <- model_of(data)
   truth <- data.frame(from = "cause", to = names(data)[1:3])
   c(
     rejected = mean(utils::combn(3L, 2L, function(i) copula_ci_test(i[1L], i[2L], 4L, fit)) < 0.05),

@@ -1,10 +1,10 @@
 # The sampler and the copula searches beside sbgcop, pcalg and rCausalMGM, on two threads.
 # sbgcop's time per sweep is constant, so it runs a short chain, scaled to the length compared.
-# Usage: Rscript bench/copula-speed.R [--parts=sweeps,effective,searches,boss] [--seed=2027]
+# Usage: Rscript bench/copula-speed.R [--parts=sweeps,effective,searches,boss,networks]
 
 source("bench/common.R")
 
-parts <- setting("parts", c("sweeps", "effective", "searches", "boss"))
+parts <- setting("parts", c("sweeps", "effective", "searches", "boss", "networks"))
 set.seed(setting("seed", 2027L))
 
 run_sbgcop <- function(data, sweeps) {
@@ -55,11 +55,25 @@ if ("searches" %in% parts) {
 }
 
 if ("boss" %in% parts) {
-  for (degree in c(2L, 5L)) {
-    data <- simulate_copula(2000, 50, degree)$data
-    factors <- data
-    factors[] <- lapply(data, function(x) if (is.double(x)) x else factor(x, ordered = FALSE))
-    peer <- seconds(rCausalMGM::boss(factors, threads = 2L))
-    report(sprintf("copula_boss(), degree %d, seconds", degree), seconds(copula_boss(data)), peer)
+  # Ordered columns as numbers are the peer's faster reading.
+  cells <- expand.grid(unordered = c(0, 0.2), rows = setting("rows", c(2000L, 20000L, 50000L)))
+  for (cell in split(cells, seq_len(nrow(cells)))) {
+    data <- simulate_copula(cell$rows, 50, unordered = cell$unordered)$data
+    numbers <- list2DF(lapply(data, function(x) if (class(x)[1L] == "factor") x else as.numeric(x)))
+    report(
+      sprintf("copula_boss(), %d x 50, %d factors, seconds", cell$rows, 50L * cell$unordered),
+      seconds(suppressMessages(copula_boss(data))),
+      seconds(suppressWarnings(rCausalMGM::boss(numbers, threads = 2L)))
+    )
+  }
+}
+
+if ("networks" %in% parts) {
+  for (name in c("asia", "alarm", "insurance")) {
+    data <- read_public_data(name, colClasses = "factor")
+    if (is.null(data)) next
+    peer <- in_peer_r(function(data) seconds(bnlearn::tabu(data)), data)
+    ours <- seconds(suppressMessages(copula_boss(data)))
+    report(paste0("copula_boss(), ", name, ", seconds"), ours, peer)
   }
 }

@@ -11,13 +11,12 @@ set.seed(setting("seed", 2027L))
 
 errors_on <- function(n, p, degree) {
   simulated <- simulate_copula(n, p, degree)
-  fit <- suppressWarnings(copula_fit(simulated$data))
   graphs <- list(
     published = published_pc(published_fit(simulated$data, sampler)),
-    copula_pc = copula_pc(fit), copula_boss = copula_boss(fit)
+    copula_pc = copula_pc(simulated$data), copula_boss = copula_boss(simulated$data)
   )
   shd <- vapply(graphs, function(graph) compare_graphs(graph, simulated$dag, cpdag = TRUE)$shd, 0)
-  data.frame(p, degree, n, t(shd), converged = fit$converged)
+  data.frame(p, degree, n, t(shd), empty = igraph::ecount(simulated$dag))
 }
 
 # With a bootstrap interval over the data sets.

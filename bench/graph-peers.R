@@ -24,8 +24,12 @@ pcalg_pc <- function(data) {
 bnlearn_arcs <- function(tables) {
   arcs <- function(graph) as.data.frame(bnlearn::arcs(graph))
   lapply(tables, function(data) {
+    bans <- if (!is.null(data$condition)) {
+      data.frame(from = setdiff(names(data), "condition"), to = "condition")
+    }
     suppressWarnings(list(
-      "bnlearn pc" = arcs(bnlearn::pc.stable(data)), "bnlearn tabu" = arcs(bnlearn::tabu(data))
+      "bnlearn pc" = arcs(bnlearn::pc.stable(data, blacklist = bans)),
+      "bnlearn tabu" = arcs(bnlearn::tabu(data, blacklist = bans))
     ))
   })
 }
@@ -36,19 +40,39 @@ causal_mgm_arcs <- function(graph) {
   data.frame(from = c(parts[, 1L], parts[both_ways, 3L]), to = c(parts[, 3L], parts[both_ways, 1L]))
 }
 
+# Among the variables of the true graph.
+errors_of <- function(graph, dag) {
+  names <- igraph::V(as_causal_graph(dag))$name
+  if (is.data.frame(graph)) {
+    graph <- igraph::graph_from_data_frame(graph, vertices = union(names, unlist(graph)))
+  }
+  arcs <- igraph::as_data_frame(as_causal_graph(graph))[1:2]
+  if (!"condition" %in% unlist(arcs)) {
+    return(compare_graphs(graph, dag, cpdag = TRUE)$shd)
+  }
+  arcs <- arcs[arcs$from %in% names & arcs$to %in% names, ]
+  compare_graphs(igraph::graph_from_data_frame(arcs, vertices = names), dag, cpdag = TRUE)$shd
+}
+
 mean_errors <- function(problems) {
   tables <- lapply(problems, function(problem) completed(problem$data))
   from_bnlearn <- in_peer_r(bnlearn_arcs, tables)
   errors <- mapply(problems, tables, from_bnlearn, FUN = function(problem, data, bnlearn) {
-    fit <- suppressWarnings(copula_fit(problem$data))
+    tiers <- if (!is.null(data$condition)) list("condition")
+    bans <- if (!is.null(tiers)) {
+      rCausalMGM::createKnowledge(list("condition", setdiff(names(data), "condition")))
+    }
+    ours <- function(search) suppressMessages(search(problem$data, tiers = tiers))
     graphs <- c(bnlearn, list(
-      copula_boss = copula_boss(fit), copula_pc = copula_pc(fit), "pcalg pc" = pcalg_pc(data),
-      "MGM pc" = causal_mgm_arcs(rCausalMGM::pcStable(data, threads = 2L)),
-      "MGM boss" = causal_mgm_arcs(rCausalMGM::boss(data, threads = 2L))
+      copula_boss = ours(copula_boss), copula_pc = ours(copula_pc),
+      "pcalg pc" = pcalg_pc(data),
+      "MGM pc" = causal_mgm_arcs(rCausalMGM::pcStable(data, knowledge = bans, threads = 2L)),
+      "MGM boss" = causal_mgm_arcs(rCausalMGM::boss(data, threads = 2L)),
+      empty = data.frame(from = character(), to = character())
     ))
-    vapply(graphs, function(graph) compare_graphs(graph, problem$dag, cpdag = TRUE)$shd, 0)
+    vapply(graphs, function(graph) errors_of(graph, problem$dag), 0)
   })
-  rowMeans(errors)[c(3:5, 1:2, 6:7)]
+  rowMeans(errors)[c(3:5, 1:2, 6:8)]
 }
 
 designs <- list(
@@ -66,6 +90,7 @@ errors <- lapply(designs, function(design) {
 for (name in c("sachs", "alarm")) {
   data <- read_public_data(name)
   if (is.null(data)) next
+  if (name == "sachs") data$condition <- factor(read_public_data("sachs_condition")[[1L]])
   # Alarm's first rows are as many as Sachs has, and keep the peers' time in bounds.
   problem <- list(data = utils::head(data, 7466L), dag = read_public_data(paste0(name, "_edges")))
   errors[[name]] <- mean_errors(list(problem))

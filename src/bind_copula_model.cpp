@@ -134,6 +134,14 @@ CopulaModel view_model(const Rcpp::List& stored, const Nodes& wanted) {
   sample.weights = Rcpp::as<std::vector<double>>(stored["weights"]);
   require_intact(static_cast<std::size_t>(columns.size()) == model.nodes.size() &&
                  (sample.weights.empty() || sample.weights.size() == sample.rows));
+  sample.groups = Rcpp::as<std::vector<std::uint8_t>>(stored["groups"]);
+  if (!sample.groups.empty()) {
+    model.table.by_design = true;
+    sample.group_count = model.table.count;
+    require_intact(sample.groups.size() == sample.rows &&
+                   *std::max_element(sample.groups.begin(), sample.groups.end()) <
+                       sample.group_count);
+  }
   sample.columns.resize(model.nodes.size());
   for (int node = 0; node < columns.size(); ++node) {
     if (wanted.empty() || std::count(wanted.begin(), wanted.end(), node) > 0)
@@ -149,11 +157,15 @@ Rcpp::List copula_model_cpp(const Rcpp::List& columns, const Rcpp::List& run,
                             const Rcpp::List& runtime) {
   using namespace causalmine;
   using Rcpp::Named;
-  const std::vector<MarginInput> inputs = read_margin_inputs(columns);
+  std::vector<MarginInput> inputs = read_margin_inputs(columns);
+  const Rcpp::LogicalVector by_category = columns["by_category"];
+  for (R_xlen_t k = 0; k < by_category.size(); ++k) inputs[k].by_category = by_category[k] == TRUE;
   const SamplerOptions options = read_sampler_options(run);
+  const auto groups = Rcpp::as<std::vector<std::uint8_t>>(columns["groups"]);
   PreparedModel prepared;
-  run_job(runtime,
-          [&](const Context& context) { prepared = prepare_model(inputs, options, context); });
+  run_job(runtime, [&](const Context& context) {
+    prepared = prepare_model(inputs, groups, options, context);
+  });
   const CopulaModel& model = prepared.model;
   const Convergence& convergence = prepared.convergence;
   Rcpp::List coded(model.nodes.size());
@@ -167,8 +179,8 @@ Rcpp::List copula_model_cpp(const Rcpp::List& columns, const Rcpp::List& run,
           Named("linear_slots") = static_cast<int>(model.table.linear_slots),
           Named("count") = static_cast<int>(model.table.count), Named("rows") = model.table.rows),
       Named("nodes") = wrap_nodes(model.nodes), Named("columns") = coded,
-      Named("weights") = model.sample.weights, Named("counted") = is_table_of_categories(model),
-      Named("pooled") = prepared.pooled_levels,
+      Named("weights") = model.sample.weights, Named("groups") = columns["groups"],
+      Named("counted") = is_table_of_categories(model), Named("pooled") = prepared.pooled_levels,
       Named("chain") = Rcpp::List::create(Named("sweeps") = static_cast<int>(convergence.sweeps),
                                           Named("rhat") = convergence.largest_rhat,
                                           Named("converged") = convergence.converged));

@@ -160,6 +160,7 @@ Association Associator::between_blocks(std::size_t given, Span y, double rows) {
 
 double Associator::inflate(double rows, double mean_square) const {
   const auto count = static_cast<double>(table_->count);
+  if (table_->by_design) return std::max(1.0, rows * mean_square * count / (count - 1));
   return count == 1 ? 1 : 1 + rows * mean_square * (count + 1) / (count - 1);
 }
 

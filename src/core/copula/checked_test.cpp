@@ -88,13 +88,14 @@ TestResult calibrated_test(const CopulaModel& model, const PairQuestion& questio
   return result;
 }
 
-TestResult CheckedTest::test(int x, int y, const Nodes& given, int slot) {
-  const std::optional<TableEvidence> proposed = table_.weigh(x, y, given, slot);
-  if (!proposed) return {};
-  TestResult result = proposed->result();
-  if (proposed->log_p < refuter_.log_level())
-    result.p_value = refuter_.refute({x, y, given}, *proposed).value_or(result.p_value);
-  return result;
+PcTest::PcTest(const CopulaModel& model, Refuter& refuter, const Context& context)
+    : table_(model, context), refuter_(refuter) {
+  // A test costs the cube of its slots, so hubs among factors afford fewer sets.
+  double slots = 0;
+  for (const CopulaNode& node : model.nodes) slots += static_cast<double>(node.slots.size());
+  const double cost = std::min(std::pow(slots / static_cast<double>(model.nodes.size()), 3), 32.0);
+  effort_.sets_per_size /= cost;
+  effort_.voting_neighbours -= static_cast<int>(std::log2(cost));
 }
 
 bool PcTest::doubt(const std::vector<Edge>& edges) {

@@ -50,34 +50,19 @@ class Refuter {
 TestResult calibrated_test(const CopulaModel& model, const PairQuestion& question,
                            const Context& context);
 
-// For searches at the level `alpha`: the table's test, whose rejections are checked.
-class CheckedTest : public IndependenceTest {
- public:
-  // The model must outlive the test.
-  CheckedTest(const CopulaModel& model, double alpha, const Context& context)
-      : table_(model, context), refuter_(model, std::log(alpha), Refuter::Serves::test, context) {}
-
-  int nodes() const override { return table_.nodes(); }
-  TestResult test(int x, int y, const Nodes& given, int slot) override;
-
- private:
-  TableTest table_;
-  Refuter refuter_;
-};
-
 // PC makes too many tests to check them all. This checks only the pairs that it was told to doubt,
 // and of their sets of one size only the one that leaves the weakest dependence.
 class PcTest : public IndependenceTest {
  public:
   // The model, which may be a resample of the refuter's, and the refuter must outlive the test.
-  PcTest(const CopulaModel& model, Refuter& refuter, const Context& context)
-      : table_(model, context), refuter_(refuter) {}
+  PcTest(const CopulaModel& model, Refuter& refuter, const Context& context);
 
   // Returns whether any of the pairs is new.
   bool doubt(const std::vector<Edge>& edges);
 
   int nodes() const override { return table_.nodes(); }
   TestResult test(int x, int y, const Nodes& given, int slot) override;
+  Effort effort() const override { return effort_; }
   void find_dependents(int x, double alpha, int slot, Nodes& dependents) override;
   void find_separators(const Question& question, const Nodes& pool, int size,
                        const Context& context, const Visitor& visit) override;
@@ -88,6 +73,7 @@ class PcTest : public IndependenceTest {
 
   TableTest table_;
   Refuter& refuter_;
+  Effort effort_;
   std::set<Arc> doubted_;
   std::mutex lock_;
   // The p-values that test() gives in place of the table's, by pair and set.

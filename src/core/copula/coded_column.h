@@ -58,8 +58,11 @@ T squash(T score) {
 struct Sample {
   std::vector<CodedColumn> columns;
   std::size_t rows = 0;
-  // How often each row was seen; empty for once.
+  // How often each row was seen; empty for once. Sampling weights add up to the effective rows.
   std::vector<double> weights;
+  // Under clusters or sampling weights, each row's group of independent units. Otherwise empty.
+  std::vector<std::uint8_t> groups;
+  std::size_t group_count = 0;
 
   double total() const;
   const double* weights_or_null() const { return weights.empty() ? nullptr : weights.data(); }

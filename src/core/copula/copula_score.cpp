@@ -39,6 +39,7 @@ class PairPenalties {
     const std::optional<Association> scored =
         associator_.measure(model_->nodes[a].slots, model_->nodes[b].slots, given_);
     if (!scored) return 1;
+    if (model_->table.by_design) return scored->inflation * std::max(least_share_, 1.0);
     // Chance gains grow in proportion to the inflation, so that share must. The further
     // margin guards against the search's many tries; growing it as fast would trade weak true edges
     // between discrete variables for cheap false ones between continuous variables.
@@ -153,7 +154,7 @@ bool is_table_of_categories(const CopulaModel& model) {
     return column.discrete() && column.complete;
   };
   const auto by_scale = [](const CopulaNode& node) { return node.by_scale; };
-  return model.has_sample() &&
+  return model.has_sample() && model.sample.group_count == 0 &&
          std::all_of(model.sample.columns.begin(), model.sample.columns.end(), is_category) &&
          std::none_of(model.nodes.begin(), model.nodes.end(), by_scale);
 }

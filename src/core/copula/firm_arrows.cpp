@@ -16,7 +16,7 @@ std::vector<Family> class_of_resample(const GaussianScore& original, const Copul
                                       std::size_t draw, const Knowledge& knowledge,
                                       const Context& context) {
   auto score = std::make_shared<GaussianScore>(original);
-  const std::vector<double> mean = resample_table(model.table, draw, Stream(0, {draw}), context);
+  const std::vector<double> mean = resample_table(model, draw, Stream(0, {draw}), context);
   set_correlations(*score, model, mean.data());
   const OrderedDag dag =
       OrderSearch(score, knowledge, context).search(score->order_by_association(), 0);

@@ -31,6 +31,8 @@ struct Imputations {
   const double* mean = nullptr;
   // From the mean: stride() numbers per pair.
   const int* deviations = nullptr;
+  // The deviations are those of groups of clusters, and so hold the whole variance.
+  bool by_design = false;
 
   // A single imputation has no deviations. Otherwise zeros pad them to a whole pack.
   std::size_t stride() const { return count == 1 ? 0 : padded_for_packs(count); }

@@ -14,6 +14,8 @@ struct MarginInput {
   bool unordered = false;
   // How often each row was seen; null for once.
   const double* weights = nullptr;
+  // It is known to have no latent scale.
+  bool by_category = false;
 };
 
 // A stretch of the latent scale. The cells of a tied segment share one value and may lie anywhere

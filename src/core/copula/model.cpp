@@ -1,8 +1,10 @@
 #include "core/copula/model.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "core/copula/clusters.h"
 #include "core/copula/moments.h"
 #include "core/copula/readings.h"
 
@@ -38,24 +40,41 @@ void set_table(PreparedModel& prepared, StoredImputations table, const std::vect
 
 StoredImputations complete_table(std::vector<double> moments, const SlotValues& values) {
   const std::size_t size = values.columns.size();
-  std::vector<double> scales(size);
-  for (std::size_t i = 0; i < size; ++i) scales[i] = 1 / std::sqrt(moments[i * (size + 1)]);
-  for (std::size_t i = 0; i < size; ++i) {
-    for (std::size_t j = 0; j < size; ++j) moments[i * size + j] *= scales[i] * scales[j];
-  }
+  scale_to_correlations(moments, size);
   StoredImputations table{std::move(moments), {}, {size, size, 1, values.total}};
   table.view.mean = table.mean.data();
   return table;
 }
 
-void impute(PreparedModel& prepared, std::vector<Margin> margins, const SamplerOptions& options,
+// Returns false, and imputes nothing, if the chains are stuck on values that it can give up. Those
+// are a latent scale that other columns all but determine, as being a husband does one's sex, or
+// missing values that nothing informs, which from then on stay at their column's mean.
+bool impute(PreparedModel& prepared, std::vector<Margin>& margins, const SamplerOptions& options,
             const Context& context) {
-  for (std::size_t node = 0; node < margins.size(); ++node) {
+  std::vector<CopulaNode>& nodes = prepared.model.nodes;
+  for (std::size_t node = 0; node < margins.size(); ++node)
     margins[node].as_observed =
-        !prepared.model.nodes[node].by_scale && margins[node].coded.kind != MarginKind::continuous;
-  }
-  const Design design = make_design(context, std::move(margins));
+        !nodes[node].by_scale && margins[node].coded.kind != MarginKind::continuous;
+  const Design design = make_design(context, margins);
   ImputedData imputed = sample_imputations(context, design, options);
+  const auto is_stuck = [&](std::size_t node) {
+    const auto first =
+        imputed.stuck.begin() + static_cast<std::ptrdiff_t>(design.slots[node].begin);
+    return std::count(first, first + static_cast<std::ptrdiff_t>(design.slots[node].size()), true) >
+           0;
+  };
+  bool settled = true;
+  for (std::size_t node = 0; options.max_sweeps > 0 && node < nodes.size(); ++node) {
+    if (!nodes[node].by_scale || !is_stuck(node)) continue;
+    nodes[node].by_scale = nodes[node].undecided = settled = false;
+  }
+  const bool blames_missing = settled && options.max_sweeps > 0;
+  for (std::size_t node = 0; blames_missing && node < nodes.size(); ++node) {
+    if (margins[node].missing == 0 || !is_stuck(node)) continue;
+    margins[node].missing = 0;
+    settled = false;
+  }
+  if (!settled) return false;
   prepared.convergence = imputed.convergence;
   set_table(
       prepared,
@@ -65,11 +84,13 @@ void impute(PreparedModel& prepared, std::vector<Margin> margins, const SamplerO
              {std::move(imputed.means), design.slots, design.rows, nullptr,
               static_cast<double>(design.rows)},
              context);
+  return true;
 }
 
 }  // namespace
 
-PreparedModel prepare_model(const std::vector<MarginInput>& inputs, const SamplerOptions& options,
+PreparedModel prepare_model(const std::vector<MarginInput>& inputs,
+                            std::vector<std::uint8_t> groups, const SamplerOptions& options,
                             const Context& context) {
   PreparedModel prepared;
   CopulaModel& model = prepared.model;
@@ -82,25 +103,36 @@ PreparedModel prepare_model(const std::vector<MarginInput>& inputs, const Sample
     sample.columns.push_back(margin.coded);
     prepared.pooled_levels.push_back(margin.pooled_levels);
   }
+  if (!groups.empty()) sample.group_count = 1 + *std::max_element(groups.begin(), groups.end());
+  sample.groups = std::move(groups);
   SlotValues values = observed_values(margins, sample, context);
   std::vector<double> moments = values.moments(context);
   const std::vector<Reading> readings = find_readings(sample, values.slots, moments, context);
-  bool needs_chain = false;
   for (std::size_t node = 0; node < margins.size(); ++node) {
     CopulaNode& own = model.nodes.emplace_back();
-    own.by_scale = readings[node] != Reading::category;
-    own.undecided = readings[node] == Reading::either;
-    needs_chain = needs_chain || own.by_scale || margins[node].missing > 0;
+    own.by_scale = readings[node] != Reading::category && !inputs[node].by_category;
+    own.undecided = own.by_scale && readings[node] == Reading::either;
   }
-  if (needs_chain) {
+  const auto needs_chain = [&](const std::vector<Margin>& all) {
+    return std::any_of(all.begin(), all.end(),
+                       [](const Margin& margin) { return margin.missing > 0; }) ||
+           std::any_of(model.nodes.begin(), model.nodes.end(),
+                       [](const CopulaNode& node) { return node.by_scale; });
+  };
+  if (sample.group_count == 0 && needs_chain(margins)) {
     values = {};
-    impute(prepared,
-           sample.weights.empty() ? std::move(margins) : read_repeated(inputs, sample, context),
-           options, context);
-  } else {
-    set_table(prepared, complete_table(std::move(moments), values), values.slots);
-    add_curves(prepared, margins, std::move(values), context);
+    std::vector<Margin> repeated;
+    if (!sample.weights.empty()) repeated = read_repeated(inputs, sample, context);
+    std::vector<Margin>& by_case = sample.weights.empty() ? margins : repeated;
+    while (needs_chain(by_case)) {
+      if (impute(prepared, by_case, options, context)) return prepared;
+    }
+    values = observed_values(margins, sample, context);
   }
+  StoredImputations table = complete_table(std::move(moments), values);
+  if (sample.group_count > 0) add_group_deviations(table, values, sample, context);
+  set_table(prepared, std::move(table), values.slots);
+  add_curves(prepared, margins, std::move(values), context);
   return prepared;
 }
 

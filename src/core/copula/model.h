@@ -44,8 +44,10 @@ struct PreparedModel {
   std::vector<int> pooled_levels;
 };
 
-// Runs a chain only if a value is missing or a column acts by its scale.
-PreparedModel prepare_model(const std::vector<MarginInput>& inputs, const SamplerOptions& options,
+// Runs a chain only if a value is missing or a column acts by its scale. The chain knows nothing of
+// clusters and sampling weights, so with `groups` every column is read as it was observed.
+PreparedModel prepare_model(const std::vector<MarginInput>& inputs,
+                            std::vector<std::uint8_t> groups, const SamplerOptions& options,
                             const Context& context);
 
 }  // namespace causalmine

@@ -82,6 +82,14 @@ AlignedVector<float> SlotValues::weighted(AlignedVector<float> values) const {
   return values;
 }
 
+void scale_to_correlations(std::vector<double>& covariances, std::size_t size) {
+  std::vector<double> scales(size);
+  for (std::size_t i = 0; i < size; ++i) scales[i] = 1 / std::sqrt(covariances[i * (size + 1)]);
+  for (std::size_t i = 0; i < size; ++i) {
+    for (std::size_t j = 0; j < size; ++j) covariances[i * size + j] *= scales[i] * scales[j];
+  }
+}
+
 SlotValues observed_values(const std::vector<Margin>& margins, const Sample& sample,
                            const Context& context) {
   SlotValues values{{}, {}, sample.rows, sample.weights_or_null(), sample.total()};
@@ -131,12 +139,11 @@ void add_curves(PreparedModel& prepared, const std::vector<Margin>& margins, Slo
 
   // A curve is never imputed, so its mean product with a slot is that with the slot's mean.
   std::vector<double> table = values.moments(context);
-  std::vector<double> scales(size, 1);
-  for (std::size_t i = linear; i < size; ++i) scales[i] = 1 / std::sqrt(table[i * (size + 1)]);
-  for (std::size_t i = 0; i < size; ++i) {
-    for (std::size_t j = 0; j < size; ++j) table[i * size + j] *= scales[i] * scales[j];
-    if (i < linear) std::copy_n(model.table.row(i), linear, &table[i * size]);
-  }
+  for (std::size_t i = 0; model.table.count > 1 && !model.table.by_design && i < linear; ++i)
+    table[i * (size + 1)] = 1;
+  scale_to_correlations(table, size);
+  for (std::size_t i = 0; i < linear; ++i)
+    std::copy_n(model.table.row(i), linear, &table[i * size]);
   prepared.imputations.mean = std::move(table);
   model.table.mean = prepared.imputations.mean.data();
   model.table.slots = size;

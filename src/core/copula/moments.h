@@ -22,6 +22,8 @@ struct SlotValues {
   AlignedVector<float> weighted(AlignedVector<float> values) const;
 };
 
+void scale_to_correlations(std::vector<double>& covariances, std::size_t size);
+
 SlotValues observed_values(const std::vector<Margin>& margins, const Sample& sample,
                            const Context& context);
 

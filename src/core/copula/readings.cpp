@@ -151,7 +151,7 @@ std::vector<Reading> find_readings(const Sample& sample, const std::vector<Span>
     node_of.resize(slots[node].end, node);
   }
   std::vector<Reading> readings(slots.size(), Reading::category);
-  if (open.empty()) return readings;
+  if (open.empty() || sample.group_count > 0) return readings;
 
   // Each entry of the inverse is a test given all the other slots.
   const double rows = std::max(sample.total() - static_cast<double>(node_of.size()), 4.0);

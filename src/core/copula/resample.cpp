@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/copula/clusters.h"
 #include "core/copula/copula_score.h"
 #include "core/linalg/combinations.h"
 #include "core/random/variates.h"
@@ -66,8 +67,10 @@ void draw_rows(Sample& sample, Stream& stream, const Context& context) {
 
 }  // namespace
 
-std::vector<double> resample_table(const Imputations& table, std::size_t draw, Stream stream,
+std::vector<double> resample_table(const CopulaModel& model, std::size_t draw, Stream stream,
                                    const Context& context) {
+  if (model.sample.group_count > 0) return resample_groups(model, stream, context);
+  const Imputations& table = model.table;
   const std::size_t size = table.slots;
   const std::vector<float> root = factor_imputation(table, draw % table.count, context);
   const std::vector<std::vector<float>> bartlett = draw_bartlett(table, stream, context.simd());
@@ -83,17 +86,13 @@ std::vector<double> resample_table(const Imputations& table, std::size_t draw, S
     factor_rows.push_back(&factor[i * length]);
   }
   std::vector<double> drawn = cross_product(context, factor_rows, length);
-  std::vector<double> scales(size);
-  for (std::size_t i = 0; i < size; ++i) scales[i] = 1 / std::sqrt(drawn[i * (size + 1)]);
-  for (std::size_t i = 0; i < size; ++i) {
-    for (std::size_t j = 0; j < size; ++j) drawn[i * size + j] *= scales[i] * scales[j];
-  }
+  scale_to_correlations(drawn, size);
   return drawn;
 }
 
 Resample resample(const CopulaModel& model, std::size_t draw, Stream stream,
                   const Context& context) {
-  Resample drawn{model, resample_table(model.table, draw, Stream(stream.bits(), {}), context)};
+  Resample drawn{model, resample_table(model, draw, Stream(stream.bits(), {}), context)};
   drawn.model.table.mean = drawn.mean.data();
   if (is_table_of_categories(model)) draw_rows(drawn.model.sample, stream, context);
   return drawn;

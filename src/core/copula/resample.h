@@ -1,6 +1,6 @@
 // The model as another sample of as many rows would give it. Its correlations are those of one
 // imputation, plus the sampling noise that even complete data would have. A table of categories
-// also has its rows drawn again.
+// also has its rows drawn again. Clusters are drawn whole.
 #pragma once
 
 #include <vector>
@@ -11,7 +11,7 @@
 namespace causalmine {
 
 // slots x slots, to stand in for the table's mean.
-std::vector<double> resample_table(const Imputations& table, std::size_t draw, Stream stream,
+std::vector<double> resample_table(const CopulaModel& model, std::size_t draw, Stream stream,
                                    const Context& context);
 
 struct Resample {

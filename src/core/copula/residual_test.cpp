@@ -122,6 +122,42 @@ double satterthwaite_log_p(double statistic, double mean, double variance) {
   return scale > 0 ? chi_square_log_tail(statistic / scale, mean / scale) : 0;
 }
 
+// By group, the sums of the products a b'.
+class GroupSums {
+ public:
+  GroupSums(std::size_t groups, std::size_t size)
+      : groups_(groups), size_(size), sums_(groups * size) {}
+
+  void add(MomentColumns& a, MomentColumns& b, const std::uint8_t* group_of, std::size_t rows) {
+    double* sums = sums_.data();
+    for (std::size_t i = a.residuals().begin; i < a.residuals().end; ++i) {
+      for (std::size_t j = b.residuals().begin; j < b.residuals().end; ++j, ++sums) {
+        for (std::size_t row = 0; row < rows; ++row)
+          sums[group_of[row] * size_] += a.column(i)[row] * b.column(j)[row];
+      }
+    }
+  }
+
+  // With the moments that Q has when each group's sum takes a random sign.
+  double log_p(double statistic) const {
+    double mean = 0;
+    double variance = 0;
+    for (std::size_t g = 0; g < groups_; ++g) {
+      const double* own = &sums_[g * size_];
+      mean += std::inner_product(own, own + size_, own, 0.0);
+      for (std::size_t h = 0; h < g; ++h)
+        variance += 4 * std::pow(std::inner_product(own, own + size_, &sums_[h * size_], 0.0), 2);
+    }
+    const auto groups = static_cast<double>(groups_);
+    return satterthwaite_log_p(statistic * (groups - 1) / groups, mean, variance);
+  }
+
+ private:
+  std::size_t groups_;
+  std::size_t size_;
+  std::vector<double> sums_;
+};
+
 std::optional<double> block_log_p(const ResidualBlock& first, const ResidualBlock& second,
                                   const PairResiduals& pair, const Context& context) {
   const bool swap = first.values.size() < second.values.size();
@@ -131,6 +167,7 @@ std::optional<double> block_log_p(const ResidualBlock& first, const ResidualBloc
   for (std::size_t k = 0; k < a.count(); ++k) columns.push_back(a.column(k));
   for (std::size_t k = 0; k < b.count(); ++k) columns.push_back(b.column(k));
   std::vector<double> products(columns.size() * columns.size());
+  GroupSums by_group(pair.group_count, a.residuals().size() * b.residuals().size());
   for (std::size_t begin = 0; begin < pair.weights.size(); begin += kBlockRows) {
     context.checkpoint();
     const Span rows{begin, std::min(begin + kBlockRows, pair.weights.size())};
@@ -139,6 +176,7 @@ std::optional<double> block_log_p(const ResidualBlock& first, const ResidualBloc
     std::copy_n(&pair.weights[begin], rows.size(), b.column(MomentColumns::kOne));
     for (std::size_t k = 1; k < b.count(); ++k)
       multiply(context.simd(), {b.column(k), &pair.weights[begin]}, rows.size(), b.column(k));
+    if (pair.group_count > 0) by_group.add(a, b, &pair.groups[begin], rows.size());
     add_cross_products(context.simd(), columns, {0, rows.size()}, {a.count(), columns.size()},
                        products.data());
   }
@@ -164,10 +202,11 @@ std::optional<double> block_log_p(const ResidualBlock& first, const ResidualBloc
   const double spread = pair.within_cells ? 0 : pair.terms / n * shuffled(M::kTrace) / mean;
   const double statistic =
       squares(a.residuals(), b.residuals()) / std::max(n / (n - pair.terms), 1 + spread);
-  const double log_p =
+  double log_p =
       satterthwaite_log_p(statistic, mean,
                           2 * (squares(a.covariances(), b.covariances()) - paired(M::kNorm)) +
                               paired(M::kFourth) - paired(M::kSquaredTrace));
+  if (pair.group_count > 0) log_p = std::max(log_p, by_group.log_p(statistic));
   if (a.modelled() || b.modelled()) return log_p;
 
   // Two skewed residuals that happen never to be large together understate their product's
@@ -222,7 +261,7 @@ std::vector<std::uint32_t> complete_rows(const Sample& sample, const PairQuestio
 std::optional<ResidualEvidence> test_residuals(const Sample& sample, const PairQuestion& question,
                                                double enough, const Context& context) {
   // The rows of a table of counts are no sample of its cases.
-  const bool looks = std::isfinite(enough) && sample.weights.empty();
+  const bool looks = std::isfinite(enough) && sample.weights.empty() && sample.group_count == 0;
   for (std::size_t step = sample.rows / kFirstLook; looks && step > 2; step /= 4) {
     const auto early = test_rows(sample, question, complete_rows(sample, question, step), context);
     if (early && early->log_p < enough) return early;

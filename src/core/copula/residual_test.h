@@ -5,7 +5,8 @@
 // With residuals a and b, the statistic is Q = |sum of a b'|^2. It is referred to the scaled
 // chi-square with Q's own mean and variance (Satterthwaite 1946), fourth moments included, so that
 // rare levels and unequal variances do not raise the level. A category's moments come from its
-// fitted chances, and an ordered column's from its residuals.
+// fitted chances, and an ordered column's from its residuals. Under clusters or sampling weights
+// the moments from the sums of independent units must agree.
 #pragma once
 
 #include <optional>

@@ -19,7 +19,18 @@ namespace {
 constexpr double kRowsPerTerm = 10;
 // Past this many coefficients, curves and products would take seconds for one test.
 constexpr std::size_t kMostCoefficients = 256;
+// A logit only gives the shape that least squares then corrects on all rows, so it is fitted on
+// about this many.
+constexpr std::size_t kLogitRows = 2048;
 constexpr std::size_t kIndexCurves = 3;
+
+std::vector<std::uint8_t> gather(const std::vector<std::uint8_t>& bins,
+                                 const std::vector<std::uint32_t>& rows) {
+  std::vector<std::uint8_t> gathered(padded_for_packs(rows.size()));
+  std::transform(rows.begin(), rows.end(), gathered.begin(),
+                 [source = bins.data()](std::uint32_t row) { return source[row]; });
+  return gathered;
+}
 
 // The chosen rows of x, y and then the given columns.
 class Rows {
@@ -32,7 +43,7 @@ class Rows {
     weights_.assign(size_, 1);
     for (std::size_t row = 0; !sample.weights.empty() && row < size_; ++row)
       weights_[row] = sample.weights[chosen[row]];
-    if (discrete_from(0)) merge_equal_rows(simd);
+    if (sample.group_count == 0 && discrete_from(0)) merge_equal_rows(simd);
   }
 
   std::size_t size() const { return size_; }
@@ -63,14 +74,6 @@ class Rows {
   }
 
  private:
-  static std::vector<std::uint8_t> gather(const std::vector<std::uint8_t>& bins,
-                                          const std::vector<std::uint32_t>& rows) {
-    std::vector<std::uint8_t> gathered(padded_for_packs(rows.size()));
-    std::transform(rows.begin(), rows.end(), gathered.begin(),
-                   [source = bins.data()](std::uint32_t row) { return source[row]; });
-    return gathered;
-  }
-
   void merge_equal_rows(Simd simd) {
     const TableCells cells = cells_from(0, simd);
     std::vector<std::uint32_t> example(cells.bound());
@@ -112,7 +115,7 @@ class PairFitter {
     }
     if (!choose_terms()) return std::nullopt;
     for (const std::size_t k : {0, 1}) {
-      if (rows_.column(k).categorical()) fit_logit(k);
+      if (rows_.column(k).categorical() && affords_logit(rows_.column(k).levels())) fit_logit(k);
     }
     regress_all();
     // An effect that adds up on another scale than the response's is a curve in the fitted index.
@@ -122,6 +125,9 @@ class PairFitter {
       for (const AlignedVector<float>& index : indices_) add_index_curves(index);
       regress_all();
     }
+    for (const std::size_t k : {0, 1}) {
+      if (rows_.column(k).categorical() && side(k).linear.chances.empty()) take_linear_chances(k);
+    }
     pair_.terms = static_cast<double>(terms_.size());
     return std::move(pair_);
   }
@@ -129,7 +135,7 @@ class PairFitter {
  private:
   ColumnResiduals& side(std::size_t k) { return k == 0 ? pair_.x : pair_.y; }
   double affordable() const {
-    return std::min<double>(pair_.total / kRowsPerTerm, kMostCoefficients);
+    return std::min<double>(pair_.total / kRowsPerTerm, kMostCoefficients / 2.0);
   }
 
   // Of two levels one indicator says all.
@@ -220,6 +226,7 @@ class PairFitter {
         terms_.push_back(rows_.values(k, column.basis[j]));
     }
     if (static_cast<double>(2 * terms_.size()) > pair_.total) return false;
+    linear_terms_ = terms_.size();
     add_curves({0, kScreenedCurves});
     main_terms_ = terms_.size();
     for (std::size_t a = 1; a < places.size(); ++a) {
@@ -253,29 +260,93 @@ class PairFitter {
     }
   }
 
-  // On the main effects. Least squares then takes the other terms out of what is left.
-  void fit_logit(std::size_t k) {
+  bool affords_logit(std::size_t levels) const {
+    return levels == 2 || linear_terms_ * (levels - 1) <= kMostCoefficients;
+  }
+
+  // The fit of least squares, cut off at 0 and scaled to add up to 1.
+  void take_linear_chances(std::size_t k) {
+    ResidualBlock& own = side(k).linear;
+    own.chances = responses(k).linear.values;
+    AlignedVector<float> sums(padded_);
+    for (std::size_t level = 0; level < own.chances.size(); ++level) {
+      AlignedVector<float>& chances = own.chances[level];
+      subtract(own.values[level], chances);
+      for (std::size_t row = 0; row < rows_.size(); ++row)
+        sums[row] += chances[row] = std::max(chances[row], 0.0F);
+    }
+    for (std::size_t row = 0; row < rows_.size(); ++row) sums[row] = 1 / sums[row];
+    for (AlignedVector<float>& chances : own.chances)
+      multiply(context_.simd(), {chances.data(), sums.data()}, padded_, chances.data());
+  }
+
+  // A systematic sample within each level, so that rare levels keep all their rows.
+  data::WeightedRows rows_for_logit(std::size_t k) const {
     const std::size_t levels = rows_.column(k).levels();
+    std::vector<std::size_t> steps(CodedColumn::kMostBins + 1);
+    for (std::size_t row = 0; row < rows_.size(); ++row) ++steps[rows_.bins(k)[row]];
+    // Rows that each stand for many cases are no sample of them.
+    const bool whole =
+        pair_.total > 2.0 * static_cast<double>(rows_.size()) || rows_.size() <= 2 * kLogitRows;
+    for (std::size_t& step : steps) step = whole ? 1 : 1 + step * levels / kLogitRows;
+    std::vector<std::size_t> waits(steps.size(), 1);
+    data::WeightedRows chosen;
+    for (std::uint32_t row = 0; row < rows_.size(); ++row) {
+      const std::uint8_t level = rows_.bins(k)[row];
+      if (--waits[level] > 0) continue;
+      waits[level] = steps[level];
+      chosen.rows.push_back(row);
+      chosen.weight.push_back(rows_.weights()[row] * static_cast<double>(steps[level]));
+    }
+    return chosen;
+  }
+
+  // The linear predictors of a logit on the main effects, for all rows, one after another.
+  AlignedVector<float> predict_logits(std::size_t k) const {
+    const std::size_t logits = rows_.column(k).levels() - 1;
+    const std::size_t count = std::min(main_terms_, kMostCoefficients / logits);
+    const data::WeightedRows chosen = rows_for_logit(k);
     data::Dataset data;
-    data.rows = rows_.size();
-    data.weight = rows_.weights();
+    data.rows = chosen.rows.size();
+    data.weight = chosen.weight;
     data.total = pair_.total;
-    model::Regression regression(
-        data,
-        model::multinomial({rows_.bins(k), rows_.bins(k) + data.rows}, static_cast<int>(levels)),
-        {model::kWeakRidge, 0.1, 4096, 1});
+    std::vector<std::uint16_t> response;
+    for (const std::uint32_t row : chosen.rows) response.push_back(rows_.bins(k)[row]);
+    FloatColumns values(count, AlignedVector<float>(padded_for_packs(data.rows)));
     model::Terms terms;
-    for (std::size_t term = 1; term < std::min(main_terms_, kMostCoefficients / (levels - 1));
-         ++term)
-      terms.push_back(model::dense_term(terms_[term].data()));
+    ColumnPointers<float> columns;
+    for (std::size_t term = 0; term < count; ++term) {
+      for (std::size_t at = 0; at < data.rows; ++at)
+        values[term][at] = terms_[term][chosen.rows[at]];
+      if (term > 0) terms.push_back(model::dense_term(values[term].data()));
+      columns.push_back(terms_[term].data());
+    }
+    // Closer than one unit of the sample's deviance, a fit only follows noise.
+    const double tolerance = pair_.total / static_cast<double>(std::max(data.rows, kLogitRows));
+    model::Regression regression(
+        data, model::multinomial(std::move(response), static_cast<int>(logits + 1)),
+        {model::kWeakRidge, tolerance, kLogitRows, 1});
     regression.set_terms(terms);
     regression.fit(context_);
+    const std::vector<float> weights(regression.parameters().begin(),
+                                     regression.parameters().end());
+    AlignedVector<float> eta(logits * padded_);
+    for (std::size_t logit = 0; logit < logits; ++logit)
+      combine_columns<1>(
+          context_.simd(), columns,
+          {&weights[logit * count], {0, count}, {0, padded_}, &eta[logit * padded_]});
+    return eta;
+  }
 
+  // Least squares then takes the other terms out of what is left.
+  void fit_logit(std::size_t k) {
+    const std::size_t levels = rows_.column(k).levels();
+    const AlignedVector<float> predictors = predict_logits(k);
     ResidualBlock& own = side(k).linear;
     own.chances.assign(levels, AlignedVector<float>(padded_));
     model::for_each_pack(
-        data.rows, context_,
-        [levels, size = data.rows, eta = regression.eta().data(),
+        rows_.size(), context_,
+        [levels, size = padded_, eta = predictors.data(),
          chances = own.chances.data()](const auto rows) CAUSALMINE_INLINE {
           typename decltype(rows)::Floats sum = 1;
           rows.store(sum, chances[0].data());
@@ -331,7 +402,8 @@ class PairFitter {
       subtract(fitted, *responses[k]);
       const double explained = products[place * (swept.size() + 1)] - swept(place, place);
       const auto is_score = [&](const ResidualBlock& block) {
-        return block.chances.empty() && responses[k] == block.values.data();
+        return block.chances.empty() && block.values.size() == 1 &&
+               responses[k] == block.values.data();
       };
       if (!(is_score(pair_.x.linear) || is_score(pair_.y.linear)) || !(explained > 0)) continue;
       multiply(
@@ -359,6 +431,7 @@ class PairFitter {
   PairResiduals pair_;
   // The constant comes first.
   FloatColumns terms_;
+  std::size_t linear_terms_ = 0;
   std::size_t main_terms_ = 0;
   FloatColumns indices_;
 };
@@ -378,7 +451,12 @@ std::optional<PairResiduals> fit_pair(const Sample& sample, const PairQuestion& 
                                       const Context& context) {
   if (rows.size() < 2) return std::nullopt;
   const Rows chosen(sample, question, rows, context.simd());
-  return PairFitter(chosen, context).fit();
+  std::optional<PairResiduals> pair = PairFitter(chosen, context).fit();
+  if (pair && sample.group_count > 0) {
+    pair->groups = gather(sample.groups, rows);
+    pair->group_count = sample.group_count;
+  }
+  return pair;
 }
 
 }  // namespace causalmine

@@ -30,6 +30,9 @@ struct PairResiduals {
   // How often each row was seen.
   AlignedVector<float> weights;
   double total = 0;
+  // As in the sample.
+  std::vector<std::uint8_t> groups;
+  std::size_t group_count = 0;
   // How many terms each value was fitted on, and whether those were the cells of a table.
   double terms = 0;
   bool within_cells = false;

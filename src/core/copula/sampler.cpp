@@ -14,6 +14,8 @@ namespace {
 // The limit of Brooks and Gelman (1998). The Monte Carlo error of the worst pair is then a third of
 // its standard error, and Rubin's rules allow for that.
 constexpr double kMostImputationRhat = 1.2;
+// Longer than the shortest run, so no affordable run would forget its start.
+constexpr double kStuckSweeps = 100;
 
 // Sweeps are counted from the end of the warm-up.
 struct Schedule {
@@ -87,17 +89,32 @@ class Chains {
 
 // The split R-hat of the correlations, whose variance is that between the imputations plus that of
 // complete data, (1 - r^2)^2 / n.
-double largest_rhat(const DrawSummary& summary, double rows) {
-  double largest = 1;
-  for (std::size_t pair = 0; pair < summary.rhat.size(); ++pair) {
+std::vector<double> posterior_rhats(const DrawSummary& summary, double rows) {
+  std::vector<double> rhats(summary.rhat.size());
+  for (std::size_t pair = 0; pair < rhats.size(); ++pair) {
     const double left = 1 - summary.mean[pair] * summary.mean[pair];
     const double complete =
         left * left / rows + Imputations::kLeastVariance * Imputations::kLeastVariance;
     const double total = summary.variance[pair];
     const double within = total / (summary.rhat[pair] * summary.rhat[pair]);
-    largest = std::max(largest, std::sqrt((total + complete) / (within + complete)));
+    rhats[pair] = std::sqrt((total + complete) / (within + complete));
   }
-  return largest;
+  return rhats;
+}
+
+// (R-hat^2 - 1) times the length of a half-chain is about the autocorrelation time.
+std::vector<bool> find_stuck(const std::vector<double>& rhats, std::size_t slots,
+                             std::size_t sweeps) {
+  std::vector<bool> stuck(slots);
+  for (std::size_t i = 1; i < slots; ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      const double rhat = rhats[pair_index(i, j)];
+      if (rhat > kMostImputationRhat &&
+          (rhat * rhat - 1) * static_cast<double>(sweeps) / 2 > kStuckSweeps)
+        stuck[i] = stuck[j] = true;
+    }
+  }
+  return stuck;
 }
 
 // ?copula_fit states this rule. With few draws, even independent ones would miss the usual limits.
@@ -175,8 +192,12 @@ ImputedData sample_imputations(const Context& context, const Design& design,
         chain.add_values(share, means[index]);
       }
     });
-    convergence.largest_rhat =
-        largest_rhat(summarise_draws(context, draws), static_cast<double>(design.rows));
+    const std::vector<double> rhats =
+        posterior_rhats(summarise_draws(context, draws), static_cast<double>(design.rows));
+    convergence.largest_rhat = 1;
+    for (const double rhat : rhats)
+      convergence.largest_rhat = std::max(convergence.largest_rhat, rhat);
+    imputed.stuck = find_stuck(rhats, design.width() - 1, convergence.sweeps);
     convergence.converged = convergence.largest_rhat <= kMostImputationRhat;
     if (convergence.converged || 2 * convergence.sweeps > options.max_sweeps) break;
   }

@@ -48,6 +48,8 @@ struct ImputedData {
   // Per slot, the mean of its standardised values, in the design's order of rows.
   std::vector<AlignedVector<float>> means;
   Convergence convergence;
+  // If the run did not converge: per slot, whether one of its correlations hardly moves at all.
+  std::vector<bool> stuck;
 };
 
 // As above, but a run that fails its check becomes the warm-up of one that is twice as long.
