@@ -84,10 +84,11 @@
 #' adjusting for it leaves some confounding, which no interval here allows for.
 #'
 #' A graph that a search returned may be wrong. The search is therefore repeated on `resamples`
-#' bootstrap samples of `data`, and the effect is estimated from `data` with each graph's controls.
+#' random halves of `data`, and the effect is estimated from `data` with each graph's controls.
 #' The interval and the p-value are those of the mixture of these estimates, in which a graph that
 #' leaves the effect open counts with its most extreme value (compare Chang, Guo and Malinsky 2024).
-#' They describe the effect itself, so all its possible values share them. The interval is unbounded
+#' The interval also holds the one that adjusts for the exposure's direct causes as well.
+#' Both describe the effect itself, so all its possible values share them. The interval is unbounded
 #' if more than its tail's share of the graphs allow any value. `naive_low`, `naive_high` and
 #' `std_error` take the graph as true. [set.seed()] governs the resamples.
 #'

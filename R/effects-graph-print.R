@@ -7,7 +7,7 @@ graph_effect_record <- function(x) {
   }
 }
 
-word_controls <- function(controls) {
+word_graph_sets <- function(controls) {
   vapply(controls, function(names) {
     if (anyNA(names)) "-" else if (length(names) == 0L) "none" else list_words(names)
   }, "")
@@ -33,7 +33,7 @@ word_graph_doubt <- function(record) {
   allowing <- function(key) sum(vapply(keys, function(own) key %in% own, NA))
   paste0(
     "The interval carries the doubt about the graph, from ",
-    count_of(length(keys), "bootstrap search", "bootstrap searches"),
+    count_of(length(keys), "search", "searches"), " on half of the rows",
     if (allowing("zero") > 0L) paste0("; ", allowing("zero"), " allowed the reverse direction"),
     if (allowing("unknown") > 0L) paste0("; ", allowing("unknown"), " allowed any value"),
     ". The naive interval takes the graph as true."
@@ -52,7 +52,7 @@ print.graph_effect <- function(x, ...) {
     contrast = contrast_labels(x), measure = measure_labels(x, record),
     estimate = sprintf("%.3g", x$estimate), interval(x$conf_low, x$conf_high),
     naive = if (!is.null(record$graph$keys)) interval(x$naive_low, x$naive_high),
-    p = format_p(x$p_value), controls = word_controls(x$controls)
+    p = format_p(x$p_value), controls = word_graph_sets(x$controls)
   )
   names(shown)[4L] <- paste0(format_numbers(100 * record$conf_level), "% CI")
   if (nrow(x) > 0L) print(list2DF(Filter(length, shown)), right = FALSE, row.names = FALSE)
@@ -76,7 +76,7 @@ summary.graph_effect <- function(object, ...) {
     paragraphs$result <- paste0(
       "The ", measure_labels(object, record), " (", contrast_labels(object), ") was ",
       format_estimates(object$estimate, object$conf_low, object$conf_high), ", with controls: ",
-      word_controls(object$controls), ".",
+      word_graph_sets(object$controls), ".",
       collapse = " "
     )
   }

@@ -28,15 +28,30 @@ estimate_by_graph <- function(study, graph, resamples, estimate, threads) {
     or_else <- function(value, other) tryCatch(quietly(value), causalmine_error = function(e) other)
     unknown <- list(unknown = list(verdict = "unblocked"))
     others <- lapply(learnt, function(graph) or_else(answers_of(graph), unknown))
-    distinct <- unlist(others, recursive = FALSE)
+    guarded <- with_causes(answers, graph, study)
+    distinct <- c(guarded, unlist(others, recursive = FALSE))
     for (key in setdiff(names(distinct), names(effects))) {
       effects[[key]] <- or_else(effect_of(distinct[[key]]), effect_of(unknown[[1L]]))
     }
     record$graph$effects <- lapply(effects, as_working_scale)
-    record$graph$keys <- c(list(names(answers)), lapply(others, names))
+    record$graph$keys <- c(list(c(names(answers), names(guarded))), lapply(others, names))
     table <- with_graph_doubt(table, record, record$conf_level)
   }
   structure(table, class = c("graph_effect", "causal_effect", "data.frame"), record = record)
+}
+
+# The optimal set drops a cause of the exposure whose edge to the outcome was too weak to find, and
+# fewer rows find it even less. The set stays valid with those causes, as in double selection.
+with_causes <- function(answers, graph, study) {
+  columns <- names(study$frame)
+  graph <- graph_for_outcome(graph, study$terms[[1L]], columns)
+  edges <- graph$edges
+  enters <- edges$to == term_nodes(study$terms[[2L]], graph, columns) & edges$type == "directed"
+  causes <- setdiff(graph$names[edges$from[enters]], graph$names[graph$hidden])
+  guarded <- lapply(Filter(has_set, answers), function(answer) {
+    replace(answer, "optimal", list(union(answer$optimal, causes)))
+  })
+  stats::setNames(guarded, vapply(guarded, answer_key, ""))
 }
 
 quietly <- function(value) suppressMessages(suppressWarnings(value))
@@ -80,7 +95,8 @@ stack_effects <- function(effects, answers) {
   )))
 }
 
-# The graphs that the same search finds in Poisson bootstrap samples of the rows or clusters.
+# The graphs that the same search finds in random halves of the rows or clusters. They vary as much
+# as bootstrap samples do, whose repeated rows would raise the level of every test.
 relearn_graphs <- function(graph, study, resamples, threads) {
   search <- if (resamples > 0L && is_search_result(graph)) search_record(graph)
   if (is.null(search) || search$method$name == "Imported graph") {
@@ -105,10 +121,10 @@ relearn_graphs <- function(graph, study, resamples, threads) {
 resample_counts <- function(study) {
   units <- c(study$columns$cluster, if (has_sets(study$design)) study$columns$strata)
   if (length(units) == 0L) {
-    return(stats::rpois(nrow(study$frame), study$all_frequency))
+    return(stats::rbinom(nrow(study$frame), study$all_frequency, 0.5))
   }
   unit <- study$frame[[units[1L]]]
-  stats::rpois(length(unit), 1)[match(unit, unit)] * study$all_frequency
+  stats::rbinom(length(unit), 1L, 0.5)[match(unit, unit)] * study$all_frequency
 }
 
 as_working_scale <- function(effect) {

@@ -3,7 +3,7 @@
 arc_keys <- function(arcs, count) (arcs$from - 1) * count + arcs$to
 
 pair_keys <- function(arcs, count) {
-  arc_keys(list(from = pmin(arcs$from, arcs$to), to = pmax(arcs$from, arcs$to)), count)
+  arc_keys(list(from = pmin.int(arcs$from, arcs$to), to = pmax.int(arcs$from, arcs$to)), count)
 }
 
 reverse_arcs <- function(arcs) replace(arcs, c("from", "to"), arcs[c("to", "from")])
@@ -33,4 +33,8 @@ fold_arcs <- function(arcs, count) {
 }
 
 # An edge with equal marks becomes two arcs.
-unfold_edges <- function(edges) Map(c, edges, turn_edges(take(edges, is_symmetric(edges$type))))
+unfold_edges <- function(edges) {
+  count <- length(edges$from)
+  rows <- c(seq_len(count), which(is_symmetric(edges$type)))
+  turn_edges(take(edges, rows), seq_along(rows) > count)
+}

@@ -8,7 +8,8 @@
 #' only with a wrong arrow and further edges. So each pair with a common neighbour is tested with
 #' that neighbour as a collider, given a set that blocks its other paths, as in FCIT (Ramsey,
 #' Andrews and Spirtes 2025). After each finding the marks are derived again by the rules of Zhang
-#' (2008), and a finding that would leave an illegal PAG is undone. The result is always legal.
+#' (2008), and a finding is undone if it would leave an illegal PAG, or one that implies an
+#' independence which the data clearly reject. The result is always legal.
 #'
 #' A tail claims a cause. Where it rests on the triple `a *-> b -> c`, `a` and `c` must be dependent
 #' without `b`, at `alpha` divided by the number of such claims. Otherwise the edge becomes

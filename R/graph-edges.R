@@ -7,6 +7,7 @@
 #'   `"nondirected"` or `"partially undirected"`. [causal_graph] says what each claims.
 #' * `strength`: the partial correlation of the two, given the other parents of `to` and those of
 #'   its undirected neighbours that are adjacent to `from` (the 40 strongest at most).
+#'   In a PAG, `o->` counts as an arrow here, and `<->` and `o-o` as undirected.
 #'   An edge with equal marks is tested at both ends, and the weaker result is shown. `NA` if there
 #'   were too few rows for the test.
 #' * `sign`: 1 or -1, or `NA` where an end has unordered categories, for which `strength` is a size.

@@ -42,9 +42,14 @@ with_types <- function(edges) {
 # The same edges, with the rows `turn` read from the other end.
 turn_edges <- function(edges, turn = TRUE) {
   turn <- which(rep_len(turn, length(edges$from)))
+  if (length(turn) == 0L) {
+    return(edges)
+  }
   for (pair in list(c("from", "to"), c("from_mark", "to_mark"), c("forward", "backward"))) {
     if (!pair[1L] %in% names(edges)) next
-    edges[pair] <- Map(replace, edges[pair], list(turn), take(edges[rev(pair)], turn))
+    first <- edges[[pair[1L]]][turn]
+    edges[[pair[1L]]][turn] <- edges[[pair[2L]]][turn]
+    edges[[pair[2L]]][turn] <- first
   }
   edges
 }

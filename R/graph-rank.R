@@ -33,6 +33,8 @@ rank_pc <- function(data, alpha = NULL, method = c("spearman", "kendall"),
   options <- check_pc_options(alpha, colliders, max_conditioning)
   method <- check_choice(method, c("spearman", "kendall"))
   frame <- frame_of_rows(data)
+  # On so small a table, waking the other threads takes longer than the work.
+  if (length(frame) < 20L && nrow(frame) < 2000L) threads <- min(1L, check_count(threads))
   knowledge <- check_knowledge(tiers, forbidden, required, names(frame))
   columns <- drop_empty_rows(reject_identifiers(read_columns(frame, threads)))
   reject_unordered(columns)

@@ -21,8 +21,11 @@ causal_mgm_marks <- function(graph) {
 }
 
 # Without a cap on its sets, pcalg's FCI takes hours on some of these.
+largest_set <- function(columns) if (columns <= 20L) 3L else 2L
+
 pcalg_fci <- function(statistics, test, names) {
-  pcalg::fci(statistics, test, 0.01, names, selectionBias = FALSE, m.max = 3L)
+  cap <- largest_set(length(names))
+  pcalg::fci(statistics, test, 0.01, names, selectionBias = FALSE, m.max = cap)
 }
 
 as_pag <- function(graph, dag) {
@@ -35,7 +38,7 @@ searches <- list(
   copula_fci = copula_fci, "PAG of copula_boss" = copula_boss,
   "pcalg fci, our test" = function(data) pcalg_fci(copula_fit(data), copula_ci_test, names(data)),
   "rCausalMGM fciStable" = function(data) {
-    causal_mgm_marks(rCausalMGM::fciStable(data, alpha = 0.01, threads = 2L))
+    causal_mgm_marks(suppressWarnings(rCausalMGM::fciStable(data, alpha = 0.01, threads = 2L)))
   },
   "micd mixCItest" = function(data) pcalg_fci(data, micd::mixCItest, names(data))
 )
@@ -90,7 +93,8 @@ measure_time <- function(columns) {
     statistics <- list(C = cor, n = 2000)
     c(
       copula_boss = seconds(copula_boss(data), 0.3), copula_fci = seconds(copula_fci(data), 0.3),
-      gaussian_fci = seconds(gaussian_fci(cor, 2000, max_conditioning = 3), 0.1),
+      gaussian_fci = seconds(gaussian_fci(cor, 2000, max_conditioning = largest_set(columns)), 0.1),
+      uncapped = seconds(gaussian_fci(cor, 2000), 0.1),
       pcalg = seconds(pcalg_fci(statistics, pcalg::gaussCItest, colnames(cor)), 0.1)
     )
   })

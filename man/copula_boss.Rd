@@ -15,7 +15,10 @@ copula_boss(
   forbidden = NULL,
   required = NULL,
   threads = getOption("causalmine.threads", 2L),
-  ...
+  ...,
+  weights = NULL,
+  cluster = NULL,
+  sampling_weights = NULL
 )
 }
 \arguments{

@@ -15,7 +15,10 @@ copula_fci(
   forbidden = NULL,
   required = NULL,
   threads = getOption("causalmine.threads", 2L),
-  ...
+  ...,
+  weights = NULL,
+  cluster = NULL,
+  sampling_weights = NULL
 )
 }
 \arguments{
@@ -61,7 +64,8 @@ The search starts from the PAG of the graph of \code{\link[=copula_boss]{copula_
 only with a wrong arrow and further edges. So each pair with a common neighbour is tested with
 that neighbour as a collider, given a set that blocks its other paths, as in FCIT (Ramsey,
 Andrews and Spirtes 2025). After each finding the marks are derived again by the rules of Zhang
-(2008), and a finding that would leave an illegal PAG is undone. The result is always legal.
+(2008), and a finding is undone if it would leave an illegal PAG, or one that implies an
+independence which the data clearly reject. The result is always legal.
 
 A tail claims a cause. Where it rests on the triple \verb{a *-> b -> c}, \code{a} and \code{c} must be dependent
 without \code{b}, at \code{alpha} divided by the number of such claims. Otherwise the edge becomes

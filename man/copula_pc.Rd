@@ -15,7 +15,10 @@ copula_pc(
   forbidden = NULL,
   required = NULL,
   threads = getOption("causalmine.threads", 2L),
-  ...
+  ...,
+  weights = NULL,
+  cluster = NULL,
+  sampling_weights = NULL
 )
 
 stable_copula_pc(
@@ -30,7 +33,10 @@ stable_copula_pc(
   forbidden = NULL,
   required = NULL,
   threads = getOption("causalmine.threads", 2L),
-  ...
+  ...,
+  weights = NULL,
+  cluster = NULL,
+  sampling_weights = NULL
 )
 }
 \arguments{

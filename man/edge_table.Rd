@@ -17,6 +17,7 @@ A data frame with a row per edge and these columns:
 \code{"nondirected"} or \code{"partially undirected"}. \link{causal_graph} says what each claims.
 \item \code{strength}: the partial correlation of the two, given the other parents of \code{to} and those of
 its undirected neighbours that are adjacent to \code{from} (the 40 strongest at most).
+In a PAG, \verb{o->} counts as an arrow here, and \verb{<->} and \code{o-o} as undirected.
 An edge with equal marks is tested at both ends, and the weaker result is shown. \code{NA} if there
 were too few rows for the test.
 \item \code{sign}: 1 or -1, or \code{NA} where an end has unordered categories, for which \code{strength} is a size.

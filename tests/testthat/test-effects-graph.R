@@ -58,12 +58,15 @@ test_that("every search can be repeated, with its knowledge", {
 test_that("the interval covers when the graph is learnt from the same rows, and is wider for it", {
   set.seed(4)
   # The edge from z to y is too weak to find reliably, and without it z is no control.
-  weights <- weights_of(c("z", "z", "x"), c("x", "y", "y"), c(0.5, 0.2, 0.6))
+  weights <- weights_of(c("z", "z", "x"), c("x", "y", "y"), c(0.8, 0.25, 0.6))
   covers <- replicate(30L, {
     data <- data.frame(sample_rows(weights, 200L))
     graph <- gaussian_pc(stats::cor(data), 200, tiers = list("z", "x", "y"))
     effect <- causal_effect(y ~ x, data, graph = graph, resamples = 20)
-    c(effect$conf_low < 0.6 && effect$conf_high > 0.6, effect$conf_low < effect$naive_low - 0.01)
+    c(
+      effect$conf_low < 0.6 && effect$conf_high > 0.6,
+      effect$conf_high - effect$conf_low > effect$naive_high - effect$naive_low + 0.01
+    )
   })
   expect_gte(sum(covers[1L, ]), stats::qbinom(0.01, 30L, 0.95))
   expect_gt(sum(covers[2L, ]), 5L)

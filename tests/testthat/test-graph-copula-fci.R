@@ -51,3 +51,11 @@ test_that("the PAG obeys any knowledge, true or not", {
   })
   expect_true(all(obeys))
 })
+
+test_that("turning tails into arrowheads does not make the PAG deny clear dependences", {
+  skip_if_not_installed("survival")
+  set.seed(4)
+  signs <- c("stage", "bili", "albumin", "copper", "protime", "ascites", "edema", "hepato")
+  fit <- copula_fit(survival::pbc[c("age", "sex", "chol", "ast", "platelet", "spiders", signs)])
+  expect_true(check_graph(copula_fci(fit, tiers = list(c("age", "sex"))), fit, 1e-3)$consistent)
+})

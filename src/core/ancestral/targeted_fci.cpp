@@ -100,6 +100,13 @@ class TargetedSearch {
     return separator.result.p_value >= tail_level_;
   }
 
+  TestResult test_once(Candidate& candidate, const Nodes& given, int slot) const {
+    const auto [known, is_new] = candidate.tested.try_emplace(given);
+    if (is_new)
+      known->second = problem_.test.test(candidate.pair.from, candidate.pair.to, given, slot);
+    return known->second;
+  }
+
   // Tests the pair given what blocks its other paths, if `colliders` are the only colliders among
   // its common neighbours. The blockers can be taken at either end.
   Separator test_with(Candidate& candidate, const Nodes& colliders, int slot) const {
@@ -116,9 +123,8 @@ class TargetedSearch {
       region[end] = 1;
       region[other] = 0;
       const Nodes given = first_blockers(member_.graph, {end, -1}, region, region).value();
-      const auto [known, is_new] = candidate.tested.try_emplace(given);
-      if (is_new) known->second = problem_.test.test(x, y, given, slot);
-      if (is_weaker(known->second, best.result)) best = {given, known->second};
+      const TestResult result = test_once(candidate, given, slot);
+      if (is_weaker(result, best.result)) best = {given, result};
     }
     return best;
   }
@@ -188,6 +194,51 @@ class TargetedSearch {
     return causes_[left][middle] != 0 || causes_[right][middle] != 0;
   }
 
+  // The ends of the edges that are gone from `next`, or have a new arrowhead there, and their
+  // neighbours.
+  Nodes near_changes(const MixedGraph& next) const {
+    Nodes near;
+    for (int node = 0; node < pag_.nodes(); ++node) {
+      for (const Link& link : pag_.links(node)) {
+        const bool same =
+            next.adjacent(node, link.node) &&
+            (link.near == EndMark::arrow || !next.has(link.node, node, EndMark::arrow));
+        if (same) continue;
+        near.push_back(node);
+        for (const Link& other : pag_.links(node)) near.push_back(other.node);
+      }
+    }
+    sort_uniquely(near);
+    return near;
+  }
+
+  // New arrowheads cut paths, so the graph implies further independences. Whether one of those, of
+  // a node near the change, is rejected after Bonferroni, and more so than what was implied for its
+  // pair before.
+  bool implies_false_independence(const MixedGraph& pag, const Member& next) {
+    const int nodes = pag.nodes();
+    const NodeSet all(nodes, 1);
+    const double level = problem_.options.alpha / (nodes * (nodes - 1.0) / 2);
+    Nodes place(nodes);
+    for (int at = 0; at < nodes; ++at) place[next.order[at]] = at;
+    for (const int x : near_changes(pag)) {
+      for (int y = 0; y < nodes; ++y) {
+        if (y == x || pag_.adjacent(x, y)) continue;
+        problem_.context.checkpoint();
+        const Arc from_later = place[x] > place[y] ? Arc{x, y} : Arc{y, x};
+        const std::optional<Nodes> now = nearest_separator(next.graph, from_later, all);
+        const std::optional<Nodes> before = nearest_separator(member_.graph, from_later, all);
+        if (!now || !before || *now == *before) continue;
+        const Arc pair{std::min(x, y), std::max(x, y)};
+        Candidate& witness = witnesses_.try_emplace(pair, Candidate{pair, {}, {}}).first->second;
+        const TestResult result = test_once(witness, *now, 0);
+        if (result.p_value < level && is_weaker(test_once(witness, *before, 0), result))
+          return true;
+      }
+    }
+    return false;
+  }
+
   // The new arrowheads can make further colliders, and each of those must pass a test too.
   bool try_change(const Candidate& candidate) {
     Separators found = found_;
@@ -207,7 +258,7 @@ class TargetedSearch {
       });
       if (untested == triples.end()) {
         std::optional<Member> member = direct_circles(pag, problem_.context);
-        if (!member) return false;
+        if (!member || implies_false_independence(pag, *member)) return false;
         pag_ = pag_of(member->graph, problem_.knowledge, problem_.context);
         member_ = std::move(*member);
         found_ = std::move(found);
@@ -230,6 +281,7 @@ class TargetedSearch {
   std::vector<NodeSet> causes_;
   MixedGraph pag_;
   Member member_;
+  std::map<Arc, Candidate> witnesses_;
   Separators found_;
   // `alpha`, divided among the first claims of cause (Bonferroni).
   double tail_level_ = 0;

@@ -116,7 +116,12 @@ void take_marks_from(const std::vector<Arc>& dag, SearchResult& result, const Kn
 }
 
 void describe_edges(SearchResult& result, IndependenceTest& test, const Context& context) {
-  const std::vector<Family> families = list_families(result.nodes, result.edges);
+  // In a o-> b, b is no cause of a.
+  std::vector<Edge> arrows = result.edges;
+  for (Edge& edge : arrows) {
+    if (edge.marks == EndMarks{EndMark::circle, EndMark::arrow}) edge.marks = kDirected;
+  }
+  const std::vector<Family> families = list_families(result.nodes, arrows);
   std::vector<Nodes> causes(result.nodes);
   context.parallel_for(result.nodes, [&](std::size_t node, int slot) {
     causes[node] = nearest_causes(test, families[node], static_cast<int>(node), slot);
