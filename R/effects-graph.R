@@ -111,9 +111,9 @@ relearn_graphs <- function(graph, study, resamples, threads) {
     )
     return(list())
   }
-  frame <- study$frame[search$variables$name]
+  design <- study$columns[intersect(c("cluster", "sampling_weights"), names(study$columns))]
   lapply(seq_len(resamples), function(run) {
-    quietly(repeat_search(search, frame, resample_counts(study), threads))
+    quietly(repeat_search(search, study$frame, resample_counts(study), threads, design))
   })
 }
 

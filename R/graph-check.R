@@ -17,7 +17,9 @@
 #' @param data A data frame (or matrix or table), or a result of [copula_fit()]. Columns that are no
 #'   nodes are ignored.
 #' @param alpha A number between 0 and 1, the level of the verdict.
-#' @inheritParams copula_pc
+#' @inheritParams shared-arguments
+#' @param ... `weights`, `cluster`, `sampling_weights` and arguments for [copula_fit()], as in
+#'   [copula_pc()], if `data` is no fit.
 #' @return A list of class `graph_check`, which prints the worst offenders:
 #' * `consistent`: `FALSE` if the data reject the graph at level `alpha`;
 #' * `p_value`: of the whole graph, the smallest adjusted one;
@@ -67,7 +69,9 @@ problem_on_columns <- function(data, names, threads, ...) {
     return(copula_problem(data, NULL, NULL, NULL, threads, ...))
   }
   table <- as_data_table(data, "data")
-  frame <- table$frame[match_columns(names, names(table$frame), "graph")]
+  design <- unlist(list(...)[c("cluster", "sampling_weights")])
+  kept <- match_columns(names, names(table$frame), "graph")
+  frame <- table$frame[union(kept, which(names(table$frame) %in% design))]
   if (is.null(table$weights)) {
     return(copula_problem(frame, NULL, NULL, NULL, threads, ...))
   }

@@ -1,5 +1,6 @@
 # The search that `search` records, with its settings and knowledge, on `counts` copies of each row.
-repeat_search <- function(search, frame, counts, threads) {
+# `design` may name the columns of `cluster` and `sampling_weights`.
+repeat_search <- function(search, frame, counts, threads, design = list()) {
   on_correlations <- function(search) {
     function(x, ...) search(stats::cor(data.matrix(x), use = "pairwise.complete.obs"), nrow(x), ...)
   }
@@ -23,10 +24,13 @@ repeat_search <- function(search, frame, counts, threads) {
     # An empty last tier keeps a single one from coming before all the rest.
     c(unname(split(known$names, known$tiers)), list(NULL))
   }
+  nodes <- search$variables$name
+  design <- Filter(function(column) length(column) == 1L && !column %in% nodes, design)
   rows <- if (grepl("Copula", search$method$name, fixed = TRUE)) {
-    list(frame[counts > 0, , drop = FALSE], weights = counts[counts > 0])
+    frame <- frame[counts > 0, c(nodes, unlist(design)), drop = FALSE]
+    c(list(frame, weights = if (any(counts > 1)) counts[counts > 0]), design)
   } else {
-    list(frame[rep(seq_along(counts), counts), , drop = FALSE])
+    list(frame[rep(seq_along(counts), counts), nodes, drop = FALSE])
   }
   do.call(run, c(rows, list(tiers = tiers, threads = threads), arcs, settings))
 }

@@ -26,7 +26,8 @@ nodes are ignored.}
 
 \item{threads}{A whole number, the most threads to use. It does not change the result.}
 
-\item{...}{Arguments for \code{\link[=copula_fit]{copula_fit()}}, if \code{x} is data.}
+\item{...}{\code{weights}, \code{cluster}, \code{sampling_weights} and arguments for \code{\link[=copula_fit]{copula_fit()}}, as in
+\code{\link[=copula_pc]{copula_pc()}}, if \code{data} is no fit.}
 
 \item{x}{A result of \code{check_graph()}.}
 

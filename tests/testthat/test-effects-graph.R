@@ -71,3 +71,13 @@ test_that("the interval covers when the graph is learnt from the same rows, and 
   expect_gte(sum(covers[1L, ]), stats::qbinom(0.01, 30L, 0.95))
   expect_gt(sum(covers[2L, ]), 5L)
 })
+
+test_that("clusters and sampling weights reach the repeated search and the check", {
+  set.seed(5)
+  data <- cbind(triangle_data(600L), site = rep(1:100, 6L), w = stats::runif(600L, 1, 2))
+  graph <- copula_boss(data, tiers = list("x", "m"), cluster = "site", sampling_weights = "w")
+  design <- list(cluster = "site", sampling_weights = "w")
+  effect <- do.call(causal_effect, c(list(y ~ x, data, graph = graph, resamples = 4), design))
+  expect_true(effect$conf_low < 0.9 && effect$conf_high > 0.9 && is.finite(effect$conf_high))
+  expect_true(do.call(check_graph, c(list(graph, data, 0.01), design))$consistent)
+})
