@@ -34,10 +34,12 @@ word_counts <- function(frame, names) {
 are_cells <- function(columns) {
   few_values <- function(x) is_categorical(x) || (is.atomic(x) && length(unique(x)) <= 10L)
   length(columns) > 1L && is.null(Find(Negate(few_values), columns)) &&
-    anyDuplicated(Reduce(
-      function(a, b) number_values(a + (b - 1) * length(a)),
-      lapply(columns, function(x) match(bare_values(x), bare_values(x)))
-    )) == 0L
+    anyDuplicated(number_rows(columns)) == 0L
+}
+
+# As number_groups(), with NA as one more value.
+number_rows <- function(columns) {
+  number_groups(lapply(columns, function(x) match(bare_values(x), bare_values(x))))
 }
 
 word_imputations <- function(imputation) {

@@ -1,34 +1,58 @@
 # The bins that a numeric column would get if it were collected, without collecting it.
 #
-# A histogram holds the `least` and `greatest` value and the `count` of each bucket. Bins are chosen
+# A histogram holds each bucket's `count`, its least `value` and its `top` one as the driver returns
+# them, and its `least` and `greatest` position in the engine (see position_of()). Bins are chosen
 # as if each bucket were its least value. The engine then splits the buckets that the choice looked
 # at, until each of those is one value, so the choice is the one that all the values would give.
 
 buckets_per_query <- 65536
 
-# Returns the `binning`, the `edges` between its levels and each level's `count`, or NULL if the
-# column has no value. `cohort` is from read_database_outcome().
-bin_in_database <- function(source, label, cohort, plan, threads) {
-  count_by <- function(bucket) fetch_histogram(source, label, cohort, bucket)
-  histogram <- count_by(sql_choice("x", c(-largest_edge, 0, largest_edge), 1:4))
+# Returns the `binning`, the `edges` between its levels' positions and each level's `count`, or NULL
+# if the column has no value.
+bin_in_database <- function(source, label, plan, threads) {
+  numbers <- with_verb(source$table, dplyr::transmute, list(
+    x = position_of_term(source, label), value = as.name(source$alias[[label]]), w = quote(w)
+  ))
+  numbers <- as_subquery(with_verb(numbers, dplyr::filter, list(quote(!is.na(x)))))
+  column <- list(numbers = numbers, x = sql_name(numbers, "x"), sample = source$sample[[label]])
+  signs <- sql_choice(column$x, c(-largest_edge, 0, largest_edge), 1:4)
+  histogram <- fetch_histogram(column, dbplyr::sql(signs))
   if (nrow(histogram) == 0L) {
     return(NULL)
   }
   repeat {
-    column <- stats::setNames(list(list(values = histogram$least)), label)
-    binning <- bin_columns(column, histogram$count, plan$breaks, plan$bins, threads)[[1L]]
-    seen <- match(c(binning$probes, binning$lowest), histogram$least)
+    values <- stats::setNames(list(list(values = histogram$value)), label)
+    binning <- bin_columns(values, histogram$count, plan$breaks, plan$bins, threads)[[1L]]
+    seen <- match(c(binning$probes, binning$lowest), histogram$value)
     open <- seq_len(nrow(histogram)) %in% c(seen, seen - 1L, nrow(histogram)) &
-      histogram$least < histogram$greatest
+      histogram$value < histogram$top & histogram$least < histogram$greatest
     if (!any(open)) break
-    histogram <- split_buckets(histogram, open, count_by, label)
+    histogram <- if (nrow(histogram) > 4L && may_be_codes(histogram$value)) {
+      count_each_value(histogram, column, label)
+    } else {
+      split_buckets(histogram, open, column, label)
+    }
   }
-  first <- match(binning$lowest, histogram$least)
-  level <- findInterval(histogram$least, binning$lowest)
+  first <- match(binning$lowest, histogram$value)
+  level <- findInterval(histogram$value, binning$lowest)
   list(
     binning = binning, edges = edges_below(histogram, first[-1L]),
     count = sum_by(level, length(first), histogram$count)
   )
+}
+
+may_be_codes <- function(values) length(values) <= most_levels && all(values == floor(values))
+
+# Whole numbers may keep a level each. If there are too many for that, the rest stay one bucket.
+count_each_value <- function(histogram, column, label) {
+  each <- fetch_histogram(column, quote(x), most = most_levels + 2L)
+  last <- nrow(each)
+  if (last > most_levels) {
+    each[last, c("greatest", "top")] <- histogram[nrow(histogram), c("greatest", "top")]
+    each$count[last] <- sum(histogram$count) - sum(each$count[-last])
+  }
+  if (sum(each$count) != sum(histogram$count)) reject_unsteady(label)
+  each
 }
 
 # Engines disagree on how to write infinity.
@@ -43,20 +67,20 @@ edges_below <- function(histogram, buckets) {
   pmax(-largest_edge, pmin(largest_edge, ifelse(middle > below | below == -Inf, middle, above)))
 }
 
-split_buckets <- function(histogram, open, count_by, label) {
+split_buckets <- function(histogram, open, column, label) {
   parts <- max(16, buckets_per_query %/% sum(open))
   # Each open bucket is a stretch, and so is each run of the others.
   starts <- which(open | c(TRUE, open[-length(open)]))
-  least <- sql_double(histogram$least[starts])
-  greatest <- sql_double(histogram$greatest[starts])
-  leaves <- sprintf(
-    "%.0f + CASE WHEN x < %s THEN 0 WHEN x > %s THEN 1 ELSE (x - (%s)) / %s END * %.0f",
-    seq_along(starts) * (parts + 2), least, greatest, least,
-    sql_double(histogram$greatest[starts] - histogram$least[starts]), parts
+  least <- histogram$least[starts]
+  greatest <- histogram$greatest[starts]
+  share <- sprintf(
+    "CASE WHEN %1$s <= %2$s THEN 0 WHEN %1$s >= %3$s THEN 1 ELSE (%1$s - (%2$s)) / %4$s END",
+    column$x, sql_double(least), sql_double(greatest), sql_double(greatest - least)
   )
+  leaves <- sprintf("%.0f + %s * %.0f", seq_along(starts) * (parts + 2), share, parts)
   leaves[!open[starts]] <- "NULL"
-  bucket <- sql_choice("x", edges_below(histogram, starts[-1L]), leaves)
-  finer <- count_by(paste0("ROUND(", bucket, ")"))
+  bucket <- sql_choice(column$x, edges_below(histogram, starts[-1L]), leaves)
+  finer <- fetch_histogram(column, call("floor", dbplyr::sql(bucket)))
   if (nrow(finer) <= sum(open) || sum(finer$count) != sum(histogram$count[open])) {
     reject_unsteady(label)
   }
@@ -64,27 +88,32 @@ split_buckets <- function(histogram, open, count_by, label) {
   histogram[order(histogram$least), ]
 }
 
-# Over the rows whose outcome is observed and whose `bucket`, an expression in x, is not NULL.
-fetch_histogram <- function(source, label, cohort, bucket) {
-  numbers <- paste(
-    "SELECT", sql_number(source, label), "AS x,", cohort$alias, "AS y,", cohort$weight, "AS w",
-    "FROM", source$from, cohort$where
+# Over the rows whose `bucket`, an expression in x, is not NULL.
+fetch_histogram <- function(column, bucket, most = NULL) {
+  query <- summarise_by(with_verb(column$numbers, dplyr::mutate, list(b = bucket)), "b", alist(
+    least = min(x, na.rm = TRUE), greatest = max(x, na.rm = TRUE),
+    lo = min(value, na.rm = TRUE), hi = max(value, na.rm = TRUE), n = sum(w, na.rm = TRUE)
+  ))
+  if (!is.null(most)) query <- utils::head(with_verb(query, dplyr::arrange, alist(b)), most)
+  cells <- fetch(query)
+  cells <- cells[order(cells$b, na.last = NA), ]
+  histogram <- data.frame(
+    least = as.double(cells$least), greatest = as.double(cells$greatest),
+    value = as_numbers_like(cells$lo, column$sample), top = as_numbers_like(cells$hi, column$sample),
+    count = as.double(cells$n)
   )
-  # R decides which outcomes are blank, so that no value is written into SQL.
-  by <- if (length(cohort$blank) > 0L) "b, y" else "b"
-  cells <- fetch(
-    source, "SELECT ", by, ", MIN(x) AS lo, MAX(x) AS hi, SUM(w) AS n FROM (SELECT ", bucket,
-    " AS b, x, y, w FROM (", numbers, ") numbers WHERE x IS NOT NULL) buckets GROUP BY ", by
-  )
-  cells <- cells[!is.na(cells$b), ]
-  if (length(cohort$blank) > 0L) cells <- cells[!cells$y %in% cohort$blank, ]
-  rising <- cells[order(cells$b, cells$lo), ]
-  falling <- cells[order(cells$b, -cells$hi), ]
-  first <- !duplicated(rising$b)
-  data.frame(
-    least = as.double(rising$lo[first]), greatest = as.double(falling$hi[first]),
-    count = sum_by(cumsum(first), sum(first), as.double(rising$n))
-  )
+  join_alike(histogram)
+}
+
+# A driver may return one number for several that the engine tells apart.
+join_alike <- function(histogram) {
+  starts <- histogram$value > c(NA, histogram$top)[seq_len(nrow(histogram))]
+  starts[is.na(starts)] <- TRUE
+  ends <- c(starts[-1L], TRUE)[seq_along(starts)]
+  joined <- histogram[starts, ]
+  joined[c("greatest", "top")] <- histogram[ends, c("greatest", "top")]
+  joined$count <- sum_by(cumsum(starts), sum(starts), histogram$count)
+  joined
 }
 
 reject_unsteady <- function(label) {

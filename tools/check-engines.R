@@ -1,6 +1,8 @@
 # The part of tools/check-engines that runs in R, on one engine.
 
-library(causalmine)
+# The second argument is the library that holds this checkout's build.
+library(causalmine, lib.loc = commandArgs(trailingOnly = TRUE)[2L])
+source("tools/check-engines-servers.R")
 
 connect_duckdb <- function() {
   # DuckDB runs inside R's process, and would otherwise take most of the machine's memory.
@@ -8,16 +10,16 @@ connect_duckdb <- function() {
     memory_limit = "1GB", threads = "2", temp_directory = tempfile(),
     autoinstall_known_extensions = "false"
   )
-  connection <- DBI::dbConnect(duckdb::duckdb(config = settings))
+  driver <- duckdb::duckdb(config = settings)
+  connection <- DBI::dbConnect(driver)
   list(
-    connection = connection,
+    connection = connection, pool = function() pool::dbPool(driver),
     copy = function(data, name) DBI::dbWriteTable(connection, name, data, overwrite = TRUE),
     close = function() DBI::dbDisconnect(connection, shutdown = TRUE)
   )
 }
 
 connect_spark <- function() {
-  loopback <- "127.0.0.1"
   Sys.setenv(SPARK_LOCAL_IP = loopback, SPARK_LOCAL_HOSTNAME = "localhost")
   options(sparklyr.sanitize.column.names = FALSE)
   settings <- utils::modifyList(sparklyr::spark_config(), list(
@@ -81,6 +83,8 @@ check_parquet <- function(engine, rows = 1e8) {
 invisible(switch(commandArgs(trailingOnly = TRUE)[1L],
   duckdb = run_tests(connect_duckdb()),
   spark = run_tests(connect_spark()),
+  postgres = run_tests(start_postgres()),
+  mariadb = run_tests(start_mariadb()),
   parquet = check_parquet(connect_duckdb()),
-  stop("The engine must be duckdb, spark or parquet.")
+  stop("The engine must be duckdb, spark, postgres, mariadb or parquet.")
 ))
