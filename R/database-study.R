@@ -14,6 +14,8 @@
 #' rows; terms that use other rows, such as `I(x > mean(x))`, are not compared.
 #'
 #' `weights` names a column of counts. Values are cleaned in R as [causalmine-data] describes.
+#' `strata` and `cluster` are further columns of the patterns. A numeric outcome is summed in the
+#' engine. `Surv()` outcomes and `sampling_weights` need the collected rows.
 #'
 #' @section Cost:
 #' The table is read a few times, and about four more times for each numeric column, so it must
@@ -26,7 +28,8 @@
 #'
 #' @section Results:
 #' A result keeps the patterns and no connection. [car_matches()] therefore returns patterns with
-#' their weights, and each number in them is the least value of its bin.
+#' their weights, and each number in them is the least value of its bin. Under a numeric outcome a
+#' pattern has two rows, whose made-up outcomes have the pattern's mean and variance.
 #'
 #' @examplesIf all(vapply(c("dbplyr", "RSQLite"), requireNamespace, NA, quietly = TRUE))
 #' connection <- DBI::dbConnect(RSQLite::SQLite(), ":memory:")
@@ -36,38 +39,42 @@
 #' @name causalmine-databases
 NULL
 
-# As new_study(), with the distinct patterns for data.
+# As new_study(), with the distinct patterns for data. `is_summed` is whether their outcome is a
+# number that only has the right mean and variance.
 new_database_study <- function(formula, data, weights, design, threads) {
   names <- lazy_names(data)
   weight <- weight_in_database(weights, names)
-  terms <- read_rule_formula(formula, names, count_columns(weight))
+  terms <- read_study_terms(formula, names, weight, design)
+  reject_row_methods(terms)
   plan <- plan_study(terms, names, design)
-  controls <- setdiff(plan$roles$name, names(terms$predictors))
-  terms <- c(terms$outcome, terms$predictors, sapply(controls, as_symbol, simplify = FALSE))
+  groups <- unique(as.character(unlist(plan$design)))
+  terms <- c(terms$outcome, terms$predictors)
+  others <- setdiff(c(plan$roles$name, groups), names(terms))
+  terms <- c(terms, sapply(others, as_symbol, simplify = FALSE))
 
   source <- database_source(data, terms, weight, environment(formula))
-  source <- with_observed_outcome(source, plan$outcome, threads)
-  numeric <- Filter(function(label) is_numeric_term(source, label), plan$roles$name)
+  source <- with_observed(source, c(plan$outcome, groups))
+  outcome <- read_database_outcome(source, plan$outcome, threads)
+  source$table <- outcome$table
+  numeric <- Filter(function(x) is_numeric_term(source, x), setdiff(plan$roles$name, groups))
   bins <- sapply(numeric, bin_in_database, source = source, plan, threads, simplify = FALSE)
-  patterns <- fetch_patterns(source, names(terms), bins)
+  patterns <- if (outcome$is_summed) {
+    fetch_summed_patterns(source, plan$outcome, bins)
+  } else {
+    fetch_patterns(source, names(terms), bins)
+  }
+  named <- plan$roles$name[plan$roles$control %in% c("always", "fixed")]
+  inform_of_rows(patterns$data, !is.null(weight), length(groups) > 0L, c(plan$outcome, named))
   binnings <- lapply(Filter(Negate(is.null), bins), `[[`, "binning")
-  c(patterns[c("data", "weights")], list(binnings = binnings), plan)
+  c(patterns[c("data", "weights")], list(binnings = binnings), outcome["is_summed"], plan)
 }
 
-# The source without the rows that have no outcome. Only R can tell which values are blank.
-with_observed_outcome <- function(source, label, threads) {
-  alias <- source$alias[[label]]
-  y <- as.name(alias)
-  keep <- function(test) with_verb(source$table, dplyr::filter, list(test))
-  is_double <- is_plain_double(source$sample[[label]])
-  source$table <- keep(bquote(!is.na(.(if (is_double) without_nan(y) else y))))
-  counts <- list(n = total_of(quote(w)))
-  # More values than this are refused below, so there is no need to see them all.
-  classes <- summarise_by(source$table, alias, counts, text_aliases(source, label))
-  classes <- fetch(utils::head(classes, 10000L))
-  outcome <- new_frame(list(source$restore[[label]](classes[[alias]])), label, nrow(classes))
-  column <- suppressMessages(read_columns(outcome, threads, as.double(classes$n)))[[1L]]
-  blank <- classes[[alias]][is.na(as_classes(column)$values)]
-  if (length(blank) > 0L) source$table <- keep(bquote(!.(y) %in% .(as.vector(blank))))
-  source
+reject_row_methods <- function(terms) {
+  remedy <- " Fetch the columns with dplyr::collect() first."
+  if ("Surv" %in% all.names(terms$outcome[[1L]])) {
+    abort("bad_outcome", "A Surv() outcome cannot be summed in a database.", remedy)
+  }
+  if (length(terms$design$sampling_weights) > 0L) {
+    abort("bad_argument", "`sampling_weights` cannot be summed in a database.", remedy)
+  }
 }

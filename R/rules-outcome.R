@@ -69,13 +69,8 @@ read_rule_outcome <- function(study, rows, threads) {
     )))
   }
   column <- read_columns(take_rows(study$data[name], rows), threads, study$weights[rows])[[1L]]
-  if (is_measurement(column)) {
-    if (!is.finite(diff(range(as.double(column$values), na.rm = TRUE))^2)) {
-      abort(
-        "bad_outcome", "The outcome `", name, "` has infinite or huge values. Set them to NA if ",
-        "they mean missing, or rescale it."
-      )
-    }
+  if (isTRUE(study$is_summed) || is_measurement(column)) {
+    if (!is.finite(diff(range(as.double(column$values), na.rm = TRUE))^2)) reject_huge_outcome(name)
     return(refuse_rhs(study, list(
       kind = "number", class = ifelse(is.na(column$values), NA, 1L),
       response = as.double(column$values), classes = "all", rhs = name, focus = 1L
@@ -85,6 +80,13 @@ read_rule_outcome <- function(study, rows, threads) {
   list(
     kind = "classes", class = column$values, classes = column$levels, focus = column$focus,
     rhs = item_labels(name, value_conditions(column$levels))
+  )
+}
+
+reject_huge_outcome <- function(name) {
+  abort(
+    "bad_outcome", "The outcome `", name, "` has infinite or huge values. Set them to NA if ",
+    "they mean missing, or rescale it."
   )
 }
 
@@ -118,9 +120,6 @@ focus_on <- function(column, rhs) {
 
 as_classes <- function(column) {
   name <- column$name
-  if (is_measurement(column)) {
-    abort("bad_outcome", "The outcome `", name, "` is continuous. Collect the table first.")
-  }
   if (column$type == "number") {
     values <- sort(unique(column$values))
     column$levels <- format_values(column, values)

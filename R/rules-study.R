@@ -7,14 +7,11 @@
 #   rhs            the one class to mine, or NULL
 #   graph          what roles_from_graph() found, or NULL
 #   breaks, bins   how to cut numbers, unless `binnings` has that done already
+#   is_summed      TRUE if the outcome is a number, however few its values: see new_database_study()
 
 # `weights` comes from capture_weights(), and `design` holds the other arguments of car().
 make_study <- function(formula, data, weights, design, threads) {
   if (inherits(data, "tbl_lazy")) {
-    asked <- read_study_terms(formula, colnames(data), NULL, design)$design
-    if (length(unlist(asked)) > 0L) {
-      abort("bad_argument", "A lazy table takes no design columns. Collect the table first.")
-    }
     return(new_database_study(formula, data, weights, design, threads))
   }
   new_study(formula, data, weights, design)

@@ -2,18 +2,25 @@
 % Please edit documentation in R/database-study.R
 \name{causalmine-databases}
 \alias{causalmine-databases}
-\title{Rules from databases and Spark}
+\title{Rules and graphs from databases and Spark}
 \description{
 \code{\link[=car]{car()}} takes a dbplyr lazy table in place of a data frame. The engine filters, bins and groups
 the rows, and only the distinct patterns with their counts come to R. The rules equal those from
-the collected data frame, and counts are exact up to 2^53. SQLite, DuckDB and Spark (through
-sparklyr) are tested.
+the collected data frame, and counts are exact up to 2^53. SQLite, DuckDB, PostgreSQL, MariaDB
+and Spark (through sparklyr) are tested. On other engines, text is grouped by its collation,
+which may ignore case.
 }
 \section{Formula and weights}{
 
 dbplyr translates computed terms such as \code{I(cost > 500)}, and R applies a \code{factor()} around a
-term afterwards. \code{weights} names a column of counts. Values in the table are never written into
-SQL, and are cleaned in R as \link{causalmine-data} describes.
+term afterwards. \code{/}, \code{\%/\%}, \code{\%\%}, \code{\%in\%}, \code{round()}, \code{trunc()} and \code{as.integer()} have R's
+meaning, except in a division by zero. All else has the engine's, as does whatever \code{mutate()} and
+\code{filter()} did before. It is an error if R and the engine disagree on a term in the first 1,000
+rows; terms that use other rows, such as \code{I(x > mean(x))}, are not compared.
+
+\code{weights} names a column of counts. Values are cleaned in R as \link{causalmine-data} describes.
+\code{strata} and \code{cluster} are further columns of the patterns. A numeric outcome is summed in the
+engine. \code{Surv()} outcomes and \code{sampling_weights} need the collected rows.
 }
 
 \section{Cost}{
@@ -30,7 +37,8 @@ By default that is 50 million divided by the number of columns, which takes abou
 \section{Results}{
 
 A result keeps the patterns and no connection. \code{\link[=car_matches]{car_matches()}} therefore returns patterns with
-their weights, and each number in them is the least value of its bin.
+their weights, and each number in them is the least value of its bin. Under a numeric outcome a
+pattern has two rows, whose made-up outcomes have the pattern's mean and variance.
 }
 
 \examples{

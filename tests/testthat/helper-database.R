@@ -38,7 +38,8 @@ expect_same_as_collected <- function(formula, table, ...) {
   candidates <- function(data) {
     set.seed(1)
     found <- car_candidates(suppressMessages(car(formula, data, ...)))
-    as.list(found)[names(found)]
+    # Mirrored rules tie, so rounding decides their order.
+    as.list(found[order(found$lhs, found$rhs), ])[names(found)]
   }
   expected <- candidates(dplyr::collect(table))
   testthat::expect_gt(length(expected$lhs), 0L)

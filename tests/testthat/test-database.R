@@ -40,7 +40,29 @@ test_that("computed terms mean what they mean in R", {
   expect_same_as_collected(I(age > old) ~ drug + I(visits / site > 0.6) + factor(site), table)
   expect_same_as_collected(stroke ~ I(pill %in% "red") + sqrt(visits), table)
   expect_error(car(stroke ~ no_such_function(site), table), class = "causalmine_database")
-  expect_error(car(age ~ drug, table), "continuous", class = "causalmine_bad_outcome")
+})
+
+test_that("a numeric outcome is summed in the engine", {
+  set.seed(7)
+  data <- claims(3000L)
+  data$cost <- 1e6 + data$age / 10 + (data$drug == "given") + rexp(3000L)
+  data$cost[1:50] <- NA
+  table <- lazy_table(data)
+  expect_same_as_collected(cost ~ age + drug + pill, table)
+  expect_same_as_collected(cost ~ drug, table)
+  expect_identical(nrow(search_of(car(cost ~ drug, table))$study$data), 4L)
+  expect_error(car(survival::Surv(age) ~ drug, table), "collect", class = "causalmine_bad_outcome")
+  expect_error(car(stroke ~ drug, table, sampling_weights = "age"), "collect")
+})
+
+test_that("strata and clusters are columns of the patterns", {
+  set.seed(8)
+  data <- claims(3000L)
+  data$site <- sample(c(NA, 1:40), 3000L, replace = TRUE)
+  data$cost <- rnorm(3000L, data$drug == "given")
+  table <- lazy_table(data)
+  expect_same_as_collected(stroke ~ drug + age + strata(site), table)
+  expect_same_as_collected(cost ~ drug + pill, table, cluster = "site")
 })
 
 test_that("counts past 2^31 stay exact", {
