@@ -90,17 +90,18 @@ split_buckets <- function(histogram, open, column, label) {
 
 # Over the rows whose `bucket`, an expression in x, is not NULL.
 fetch_histogram <- function(column, bucket, most = NULL) {
-  query <- summarise_by(with_verb(column$numbers, dplyr::mutate, list(b = bucket)), "b", alist(
-    least = min(x, na.rm = TRUE), greatest = max(x, na.rm = TRUE),
-    lo = min(value, na.rm = TRUE), hi = max(value, na.rm = TRUE), n = sum(w, na.rm = TRUE)
+  query <- summarise_by(with_verb(column$numbers, dplyr::mutate, list(b = bucket)), "b", list(
+    least = quote(min(x, na.rm = TRUE)), greatest = quote(max(x, na.rm = TRUE)),
+    lo = quote(min(value, na.rm = TRUE)), hi = quote(max(value, na.rm = TRUE)),
+    n = total_of(quote(w))
   ))
-  if (!is.null(most)) query <- utils::head(with_verb(query, dplyr::arrange, alist(b)), most)
+  if (!is.null(most)) query <- utils::head(with_verb(query, dplyr::arrange, list(quote(b))), most)
   cells <- fetch(query)
   cells <- cells[order(cells$b, na.last = NA), ]
   histogram <- data.frame(
     least = as.double(cells$least), greatest = as.double(cells$greatest),
-    value = as_numbers_like(cells$lo, column$sample), top = as_numbers_like(cells$hi, column$sample),
-    count = as.double(cells$n)
+    value = as_numbers_like(cells$lo, column$sample),
+    top = as_numbers_like(cells$hi, column$sample), count = as.double(cells$n)
   )
   join_alike(histogram)
 }

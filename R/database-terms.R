@@ -38,16 +38,22 @@ with_r_semantics <- function(term, inputs, environment) {
   if (!is.call(term) || is_call_to(term, c("$", "[", "[[", "::"))) {
     return(term)
   }
-  # Text and logicals are cast alike everywhere.
-  is_plain_cast <- is_call_to(term, "as.integer") &&
-    !is.double(evaluate_quietly(term[[2L]], inputs, environment))
+  is_alike <- means_the_same(term, inputs, environment)
   term[-1L] <- lapply(term[-1L], with_r_semantics, inputs, environment)
-  if (is_plain_cast || !is_call_to(term, names(r_meanings))) {
+  if (is_alike) {
     return(term)
   }
   arguments <- lapply(as.list(term)[-1L], function(x) if (is.call(x)) call("(", x) else x)
   if (is_call_to(term, "%in%")) arguments <- list(term)
   call("(", do.call(r_meanings[[as.character(term[[1L]])]], arguments, quote = TRUE))
+}
+
+# Text and logicals are cast alike everywhere.
+means_the_same <- function(term, inputs, environment) {
+  if (is_call_to(term, "as.integer")) {
+    return(!is.double(evaluate_quietly(term[[2L]], inputs, environment)))
+  }
+  !is_call_to(term, names(r_meanings))
 }
 
 # Engines divide whole numbers without a remainder, give a remainder the sign of the dividend, round

@@ -126,6 +126,12 @@ word_verdicts <- function(report, finding, coded) {
 
 search_of <- function(rules, name = deparse1(substitute(rules))) {
   search <- attr(rules, "search", exact = TRUE)
+  if (inherits(rules, "car_rules") && is.null(search)) {
+    abort(
+      "bad_argument", "`", name, "` joins the rows of several tables, so it has no one search to ",
+      "go back to. Use the result of car() that the rule came from."
+    )
+  }
   if (!is.data.frame(rules) || !is.list(search)) {
     reject_argument(name, "a result of car(), or some of its rows", rules)
   }
@@ -190,6 +196,18 @@ rbind.car_rules <- function(...) {
   searches <- lapply(Filter(is.data.frame, list(...)), attr, "search", exact = TRUE)
   if (!all(vapply(searches, identical, NA, searches[[1L]]))) attr(combined, "search") <- NULL
   combined
+}
+
+# dplyr::bind_rows() gives the first table's attributes to the rows of all.
+#' @rawNamespace S3method(dplyr::dplyr_reconstruct, car_rules, reconstruct_rules)
+reconstruct_rules <- function(data, template) {
+  rebuilt <- NextMethod()
+  if (nrow(data) > nrow(template)) {
+    shared <- intersect(names(Filter(is.atomic, data)), names(template))
+    rows <- lapply(list(data, template), function(x) do.call(paste, unname(unclass(x)[shared])))
+    if (!all(rows[[1L]] %in% rows[[2L]])) attr(rebuilt, "search") <- NULL
+  }
+  rebuilt
 }
 
 # What print() and summary() tell without reading the data again.
