@@ -5,6 +5,12 @@ as_data_table <- function(data, argument = "data") {
   if (!is.null(baskets)) {
     return(list(frame = baskets, weights = NULL))
   }
+  if (inherits(data, "tbl_lazy")) {
+    abort(
+      "bad_argument", "`", argument, "` is a lazy table, which only car() and the graph searches ",
+      "take. Fetch its rows with dplyr::collect()."
+    )
+  }
   if (inherits(data, c("table", "ftable"))) {
     return(cells_of_table(as.table(data)))
   }
@@ -106,6 +112,7 @@ take <- function(table, rows) lapply(table, `[`, rows)
 
 # A row per case, also where `data` is a table of counts.
 frame_of_rows <- function(data, argument = "data") {
+  if (inherits(data, "tbl_lazy")) data <- read_lazy_table(data, NULL, counts = FALSE)$frame
   table <- as_data_table(data, argument)
   frame <- table$frame
   inform_of_rows(frame, weighted = !is.null(table$weights))

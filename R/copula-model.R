@@ -1,7 +1,12 @@
 # From data to the model that the searches and the test read: see src/core/copula/model.h.
 
 # The rows that were seen, their frequency `weights` (NULL for once each), and their sum in `cases`.
-weighted_frame <- function(data, weights, argument = "data") {
+# A lazy table may come as `counts`, or as a sample with a sentence on its `origin`.
+weighted_frame <- function(data, weights, argument = "data", counts = FALSE) {
+  if (inherits(data, "tbl_lazy")) {
+    fetched <- read_lazy_table(data, weights, counts)
+    return(c(weighted_frame(fetched$frame, fetched$weights), origin = fetched$origin))
+  }
   table <- as_data_table(data, argument)
   frame <- table$frame
   if (!is.null(weights) && !is.null(table$weights)) {

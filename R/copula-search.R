@@ -17,7 +17,8 @@ copula_problem <- function(x, tiers, forbidden, required, threads, ..., weights 
     fit <- check_fit(x)
     knowledge <- check_knowledge(tiers, forbidden, required, fit$variables$name)
   } else {
-    table <- with_sampling_design(weighted_frame(x, weights, "x"), design)
+    rows <- weighted_frame(x, weights, "x", counts = !posterior && sum(lengths(design)) == 0L)
+    table <- with_sampling_design(rows, design)
     knowledge <- check_knowledge(tiers, forbidden, required, names(table$frame))
     if (posterior) {
       fit <- copula_fit(table$frame, threads = threads, ..., weights = table$weights)
@@ -25,6 +26,7 @@ copula_problem <- function(x, tiers, forbidden, required, threads, ..., weights 
       read <- read_copula_columns(table, threads)
       fit <- prepare_searches(read, threads, plan_imputations(read, ...), counting)
     }
+    fit$origin <- rows$origin
   }
   list(fit = fit, model = fit$model, knowledge = knowledge, threads = threads)
 }
@@ -49,7 +51,7 @@ search_copula <- function(search, problem, options, method, votes = NULL, by_vot
 with_fit <- function(method, fit, uses_model = TRUE) {
   method$rows <- fit$n
   about <- if (uses_model) describe_model(fit) else describe_fit(fit)
-  method$description <- c(about, method$description)
+  method$description <- c(fit$origin, about, method$description)
   method$assumptions <- copula_assumptions(fit, uses_model)
   method$chain <- if (uses_model) fit$model$chain else posterior_chain(fit)
   method

@@ -2,7 +2,7 @@
 
 # Returns the `frame`, its `weights`, and for a sample a sentence on its `origin`. `weights` names a
 # column. `counts` is whether the caller can use counts in place of rows.
-read_lazy_table <- function(data, weights = NULL, counts = TRUE) {
+read_lazy_table <- function(data, weights, counts) {
   option <- "causalmine.sample_rows"
   size <- check_count(getOption(option, 1e5), min = 4L, max = 2e9, name = option)
   source <- source_of_columns(data, weights)

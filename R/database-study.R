@@ -17,6 +17,20 @@
 #' `strata` and `cluster` are further columns of the patterns. A numeric outcome is summed in the
 #' engine. `Surv()` outcomes and `sampling_weights` need the collected rows.
 #'
+#' @section Graphs:
+#' [copula_boss()], [copula_pc()], [stable_copula_pc()], [copula_fci()] and [check_graph()] take a
+#' lazy table too, with `weights` as the name of a column. The option `causalmine.sample_rows`, by
+#' default 100,000, says how many rows come to R:
+#' * A table of no more rows is fetched whole.
+#' * A larger one whose rows repeat, so that no more are distinct, is counted in the engine. The
+#'   search then uses every row. A table with `weights` is always counted.
+#' * Of any other the engine draws a simple random sample of that size, which a message and the
+#'   graph's summary report. [set.seed()] does not reach the engine, so for a graph that can be
+#'   repeated, store a sample with `dplyr::slice_sample()` and `dplyr::compute()`.
+#'
+#' [rank_pc()], [copula_fit()] and searches with `cluster` or `sampling_weights` need rows, and so
+#' take a sample in place of counts.
+#'
 #' @section Cost:
 #' The table is read a few times, and about four more times for each numeric column, so it must
 #' give the same rows each time. Store a slow or random query first with `dplyr::compute()`.
@@ -64,7 +78,8 @@ new_database_study <- function(formula, data, weights, design, threads) {
     fetch_patterns(source, names(terms), bins)
   }
   named <- plan$roles$name[plan$roles$control %in% c("always", "fixed")]
-  inform_of_rows(patterns$data, !is.null(weight), length(groups) > 0L, c(plan$outcome, named))
+  explained <- c(plan$outcome, named, names(Filter(Negate(has_level_per_value), bins)))
+  inform_of_rows(patterns$data, !is.null(weight), length(groups) > 0L, explained)
   binnings <- lapply(Filter(Negate(is.null), bins), `[[`, "binning")
   c(patterns[c("data", "weights")], list(binnings = binnings), outcome["is_summed"], plan)
 }

@@ -68,6 +68,10 @@ problem_on_columns <- function(data, names, threads, ...) {
     match_columns(names, data$variables$name, "graph")
     return(copula_problem(data, NULL, NULL, NULL, threads, ...))
   }
+  if (inherits(data, "tbl_lazy")) {
+    nodes <- dplyr::select(dplyr::ungroup(data), !!match_columns(names, lazy_names(data), "graph"))
+    return(copula_problem(nodes, NULL, NULL, NULL, threads, ...))
+  }
   table <- as_data_table(data, "data")
   design <- unlist(list(...)[c("cluster", "sampling_weights")])
   kept <- match_columns(names, names(table$frame), "graph")

@@ -23,6 +23,24 @@ rows; terms that use other rows, such as \code{I(x > mean(x))}, are not compared
 engine. \code{Surv()} outcomes and \code{sampling_weights} need the collected rows.
 }
 
+\section{Graphs}{
+
+\code{\link[=copula_boss]{copula_boss()}}, \code{\link[=copula_pc]{copula_pc()}}, \code{\link[=stable_copula_pc]{stable_copula_pc()}}, \code{\link[=copula_fci]{copula_fci()}} and \code{\link[=check_graph]{check_graph()}} take a
+lazy table too, with \code{weights} as the name of a column. The option \code{causalmine.sample_rows}, by
+default 100,000, says how many rows come to R:
+\itemize{
+\item A table of no more rows is fetched whole.
+\item A larger one whose rows repeat, so that no more are distinct, is counted in the engine. The
+search then uses every row. A table with \code{weights} is always counted.
+\item Of any other the engine draws a simple random sample of that size, which a message and the
+graph's summary report. \code{\link[=set.seed]{set.seed()}} does not reach the engine, so for a graph that can be
+repeated, store a sample with \code{dplyr::slice_sample()} and \code{dplyr::compute()}.
+}
+
+\code{\link[=rank_pc]{rank_pc()}}, \code{\link[=copula_fit]{copula_fit()}} and searches with \code{cluster} or \code{sampling_weights} need rows, and so
+take a sample in place of counts.
+}
+
 \section{Cost}{
 
 The table is read a few times, and about four more times for each numeric column, so it must

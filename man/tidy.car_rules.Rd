@@ -7,13 +7,21 @@
 \value{
 \code{tidy()} gives a plain data frame with a row for each rule and broom's names: \code{lhs},
 \code{rhs}, \code{support}, \code{crude.estimate}, \code{estimate} (the matched effect), \code{conf.low},
-\code{conf.high}, \code{p.value}, \code{adj.p.value} and \code{nobs} (the cohort's size), and the \code{verdict} of
-candidates. \code{glance()} gives one row on the whole search: its settings, its size, and how many
-candidates got each verdict.
+\code{conf.high}, \code{p.value}, \code{adj.p.value} and \code{nobs} (the cohort's size), the \code{verdict} of
+candidates, the rule as a \code{term}, and the \code{std.error} that the interval implies. \code{glance()}
+gives one row on the whole search: its settings, its size, and how many candidates got each
+verdict.
 }
 \description{
 Methods for the generics package, which broom exports too. They take a result of \code{\link[=car]{car()}}, or
 some of its rows.
+}
+\details{
+\code{tidy()} takes broom's \code{conf.level}, by default \code{1 - alpha}. For another level it stretches each
+side of the interval by the ratio of normal quantiles, on the log scale for ratios. That is exact
+for Wald intervals, and approximate for the exact and t intervals of small cohorts; for those,
+set \code{alpha} in \code{\link[=car]{car()}}. \code{exponentiate = FALSE} gives ratios as logarithms, the scale of their
+\code{std.error}, so that \code{mice::pool()} can combine results of \code{\link[=car_test]{car_test()}}.
 }
 \examples{
 \dontshow{if (requireNamespace("generics", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -72,12 +72,21 @@ check_parquet <- function(engine, rows = 1e8) {
   claims <- dplyr::tbl(engine$connection, "claims")
   time <- system.time(rules <- car(stroke ~ ., claims))
   print(rules)
+  graph_time <- system.time(graph <- copula_boss(claims))
+  print(graph)
+  cells <- dplyr::mutate(claims, age = floor(age / 10))
+  counted_time <- system.time(counted <- copula_boss(cells))
+  print(counted)
+  cat(sprintf("Graphs: %.0f s sampled, %.0f s counted\n", graph_time[[3L]], counted_time[[3L]]))
   peak <- grep("VmHWM", readLines("/proc/self/status"), value = TRUE)
   gigabytes <- as.double(gsub("\\D", "", peak)) / 2^20
   cat(sprintf("%.0f rows: %.0f s, and R peaked at %.2f GB\n", rows, time[["elapsed"]], gigabytes))
   drug <- rules$odds_ratio[rules$lhs == "drug=TRUE" & rules$rhs == "stroke=FALSE"]
-  stopifnot(gigabytes < 2, length(drug) == 1L, abs(drug - 2) < 0.02)
+  stopifnot(gigabytes < 1, length(drug) == 1L, abs(drug - 2) < 0.02)
   stopifnot(setequal(unlist(rules$variables), c("age", "drug")))
+  edges <- edge_table(graph)
+  true_edges <- c("age drug", "age pill", "age stroke", "drug stroke")
+  stopifnot(setequal(paste(pmin(edges$from, edges$to), pmax(edges$from, edges$to)), true_edges))
 }
 
 invisible(switch(commandArgs(trailingOnly = TRUE)[1L],

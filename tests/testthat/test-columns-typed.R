@@ -64,7 +64,9 @@ test_that("rows that are not one independent case each are pointed out", {
   says <- function(call, pattern) expect_message(call, pattern, class = "causalmine_rows")
   cells <- as.data.frame(Titanic)
   says(causal_effect(Survived ~ Sex, cells, controls = "Class"), "`Freq`.*`weights`")
-  expect_silent(inform_of_rows(cells, weighted = TRUE))
+  says(car(Survived ~ Sex, cells), "`Freq`.*`weights`")
+  says(copula_pc(cells), "`Freq`.*`weights`")
+  expect_silent(copula_pc(cells, weights = "Freq"))
   says(inform_of_rows(stats::setNames(cells, c(names(cells)[1:4], "n"))), "`n`.*`weights`")
   says(rank_pc(EuStockMarkets), "time series in `data`.*diff")
 
