@@ -74,7 +74,7 @@ check_parquet <- function(engine, rows = 1e8) {
   print(rules)
   graph_time <- system.time(graph <- copula_boss(claims))
   print(graph)
-  cells <- dplyr::mutate(claims, age = floor(age / 10))
+  cells <- dplyr::mutate(claims, age = !!quote(floor(age / 10)))
   counted_time <- system.time(counted <- copula_boss(cells))
   print(counted)
   cat(sprintf("Graphs: %.0f s sampled, %.0f s counted\n", graph_time[[3L]], counted_time[[3L]]))

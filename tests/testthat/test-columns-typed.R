@@ -137,7 +137,7 @@ test_that("the data sets of base R, MASS and survival are quiet, unless there is
     }
   }
   # Repeated measures, tables of counts, a time series, and a level "N/A".
-  repeated <- grepl("^Values repeat in `(id|ID|case.id|[Ss]ubject)`", said)
+  repeated <- grepl("^Values repeat in `(id|(Individual )?ID|case.id|[Ss]ubject)`", said)
   expect_true(all(c("sleep", "epil", "cgd") %in% names(said)[repeated]))
   expect_setequal(names(said)[!repeated], c("eagles", "housing", "freeny", "OME"))
 })
