@@ -110,14 +110,14 @@ designs <- list(
   `Eight confounders in few rows` = design(300, incomplete(8, 0, 0.4, 0.4))
 )
 
-try_design <- function(design, effect) {
+try_design <- function(design, effect, with_balance = FALSE) {
   n <- design$rows * setting("scale", 1)
   made <- design$make(n)
   y <- flip(made$risk + effect * made$x - 0.5)
   data <- data.frame(z = made$controls, noise = normals(n, 3), x = made$x, y)
   rules <- suppressMessages(car(y ~ ., data))
   tested <- car_test(rules, list(x = made$x[which.max(made$x)]))
-  balance <- withr::with_pdf(NULL, plot(tested, rule = 1, n = Inf))
+  balance <- if (with_balance) withr::with_pdf(NULL, plot(tested, rule = 1, n = Inf))
   c(
     in_rule = "x" %in% unlist(rules$variables), rejects = isTRUE(tested$p_value < 0.05),
     covers = isTRUE(tested$conf_low < exp(effect) && exp(effect) < tested$conf_high),
@@ -133,6 +133,7 @@ rows <- Map(function(design, name) {
   set.seed(setting("seed", 1L))
   null <- replicate(sets, try_design(design, 0))
   real <- replicate(sets %/% 2L, try_design(design, 0.7))
+  imbalance <- replicate(11L, try_design(design, 0, TRUE)[["imbalance"]])
   numeric <- !is.logical(design$make(100)$x)
   data.frame(
     Design = name, Rows = as.integer(design$rows * setting("scale", 1)),
@@ -140,7 +141,7 @@ rows <- Map(function(design, name) {
     Found = percent(mean(real["in_rule", ])),
     Covered = if (numeric) "" else percent(mean(real["covers", ])),
     `Rows kept` = percent(mean(real["kept", ])),
-    Imbalance = round(median(null["imbalance", ]), 2L), check.names = FALSE
+    Imbalance = round(median(imbalance), 2L), check.names = FALSE
   )
 }, designs, names(designs))
 show_table(do.call(rbind, rows), paste0("Measured confounders (", sets, " data sets each)"))

@@ -12,6 +12,7 @@ namespace causalmine::data {
 namespace {
 
 constexpr std::size_t kLookAhead = 64;
+constexpr std::size_t kCachedRows = 1 << 19;
 
 template <class Code>
 std::vector<double> sum_levels(const Code* codes, const std::vector<double>& weights, int levels) {
@@ -77,9 +78,10 @@ Dataset::Dataset(const CodedColumns& source, WeightedRows chosen, const Context&
     column.codes = CodeVector(rows, column.levels());
     column.codes.write([&](auto* to) {
       const auto* from = static_cast<const std::decay_t<decltype(*to)>*>(source.codes[index].data);
+      const bool is_large = source.rows > kCachedRows;
       const std::uint32_t* origin = chosen.rows.data();
       for (std::size_t row = 0, count = rows; row < count; ++row) {
-        __builtin_prefetch(from + origin[std::min(row + kLookAhead, count - 1)]);
+        if (is_large) __builtin_prefetch(from + origin[std::min(row + kLookAhead, count - 1)]);
         to[row] = from[origin[row]];
       }
       column.total = sum_levels(to, weight, column.levels());

@@ -23,6 +23,20 @@ CAUSALMINE_INLINE inline Pack<float, Bytes> permute(const float* values,
 #endif
 }
 
+// From `Count` values, a power of two, halving the choice by each bit of the codes.
+template <int Count, int Bytes>
+CAUSALMINE_INLINE inline Pack<float, Bytes> pick(const float* values,
+                                                 const Pack<std::int32_t, Bytes>& codes) {
+  // Narrower vectors never come here with more values.
+  if constexpr (Count <= Bytes / 2 || Bytes < 32 || (Bytes == 32 && Count > 32)) {
+    return permute(values, codes);
+  } else {
+    return Pack<float, Bytes>((codes.v & (Count / 2)) == 0
+                                  ? pick<Count / 2>(values, codes).v
+                                  : pick<Count / 2>(values + Count / 2, codes).v);
+  }
+}
+
 // Past this many codes, picking from registers is slower than loading one value at a time.
 std::size_t most_permuted(Simd simd) {
   return simd == Simd::avx512 ? 256 : simd == Simd::avx2 ? 32 : 0;
@@ -49,17 +63,17 @@ void LookUp::add(const Codes& codes, const RowBlock& block, const float* scale, 
   } else {
     bytes = static_cast<const std::uint8_t*>(codes.data) + block.begin;
   }
-  for_each_pack(
-      0, block.size, simd,
-      [=, count = static_cast<int>(codes_)](const auto rows) CAUSALMINE_INLINE {
-        constexpr int kAtOnce = 2 * decltype(rows)::Floats::lanes;
-        const auto own = rows.load_integers(bytes);
-        auto picked = permute(values, own);
-        for (int first = kAtOnce; first < count; first += kAtOnce) {
-          picked.v = own.v < first ? picked.v : permute(values + first, own).v;
-        }
-        rows.store(rows.load(out) + (scale == nullptr ? picked : picked * rows.load(scale)), out);
-      });
+  const auto among = [&](auto count) {
+    for_each_pack(0, block.size, simd, [=](const auto rows) CAUSALMINE_INLINE {
+      const auto picked = pick<decltype(count)::value>(values, rows.load_integers(bytes));
+      rows.store(rows.load(out) + (scale == nullptr ? picked : picked * rows.load(scale)), out);
+    });
+  };
+  if (codes_ <= 16) return among(std::integral_constant<int, 16>{});
+  if (codes_ <= 32) return among(std::integral_constant<int, 32>{});
+  if (codes_ <= 64) return among(std::integral_constant<int, 64>{});
+  if (codes_ <= 128) return among(std::integral_constant<int, 128>{});
+  among(std::integral_constant<int, 256>{});
 }
 
 void CellFinder::add_grid(const Grid& grid) {
@@ -73,7 +87,7 @@ void CellFinder::add_grid(const Grid& grid) {
 
 template <class Code>
 void CellFinder::find(const Dataset& data, const RowBlock& block, Code* cells, Simd simd) const {
-  float sums[kLookUpRows];
+  alignas(kCacheLine) float sums[kLookUpRows];
   std::fill_n(sums, block.size, 0);
   for (std::size_t k = 0; k < columns_.size(); ++k)
     offsets_[k].add(data.codes(columns_[k]), block, nullptr, sums, simd);

@@ -1,10 +1,12 @@
 // A number for each code, looked up for many rows at once.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <vector>
 
 #include "core/data/grid.h"
+#include "core/runtime/aligned_vector.h"
 #include "core/runtime/simd.h"
 
 namespace causalmine::data {
@@ -15,8 +17,7 @@ inline constexpr std::size_t kLookUpRows = 2048;
 class LookUp {
  public:
   template <class Value>
-  LookUp(std::size_t codes, const Value& value_of)
-      : codes_(codes), values_((codes + 31) / 32 * 32) {
+  LookUp(std::size_t codes, const Value& value_of) : codes_(codes), values_(padded(codes)) {
     for (std::size_t code = 0; code < codes; ++code)
       values_[code] = static_cast<float>(value_of(code));
   }
@@ -26,8 +27,14 @@ class LookUp {
            Simd simd) const;
 
  private:
+  static std::size_t padded(std::size_t codes) {
+    std::size_t size = 32;
+    while (size < codes && size < 256) size *= 2;
+    return std::max(size, codes);
+  }
+
   std::size_t codes_;
-  std::vector<float> values_;
+  AlignedVector<float> values_;
 };
 
 // The cell of each row in one grid, or in several taken as one.

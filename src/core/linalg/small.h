@@ -8,9 +8,8 @@
 namespace causalmine {
 
 // x' inverse(matrix) x by Cholesky's method, from the lower triangle of a square matrix by rows.
-// Directions in which the matrix is singular add nothing.
-inline double inverse_form(std::vector<double> matrix, std::vector<double> x) {
-  const std::size_t size = x.size();
+// Directions in which the matrix is singular add nothing. It overwrites both.
+inline double inverse_form(double* matrix, double* x, std::size_t size) {
   double form = 0;
   for (std::size_t i = 0; i < size; ++i) {
     double* row = &matrix[i * size];
@@ -28,6 +27,10 @@ inline double inverse_form(std::vector<double> matrix, std::vector<double> x) {
     form += x[i] * x[i];
   }
   return form;
+}
+
+inline double inverse_form(std::vector<double> matrix, std::vector<double> x) {
+  return inverse_form(matrix.data(), x.data(), x.size());
 }
 
 }  // namespace causalmine

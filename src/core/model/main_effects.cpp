@@ -35,9 +35,18 @@ ChiSquare score_levels(const std::vector<Pair>& of_cell) {
   return test;
 }
 
-ChiSquare score_spline(const Term& term, const std::vector<Pair>& of_cell) {
+struct Scratch {
+  std::vector<Pair> of_level, of_cell;
+  std::vector<double> numbers;
+};
+
+ChiSquare score_spline(const Term& term, Scratch& scratch) {
   const std::size_t size = term.columns;
-  std::vector<double> score(size), mass(size), information(size * size);
+  const std::vector<Pair>& of_cell = scratch.of_cell;
+  scratch.numbers.assign((size + 2) * size, 0);
+  double* score = scratch.numbers.data();
+  double* mass = score + size;
+  double* information = mass + size;
   Pair total;
   for (const Pair& cell : of_cell) total += cell;
   for (auto a = term.basis.begin(); a != term.basis.end(); ++a) {
@@ -52,14 +61,14 @@ ChiSquare score_spline(const Term& term, const std::vector<Pair>& of_cell) {
     information[i * size + i] += kWeakRidge;
     for (std::size_t j = 0; j <= i; ++j) information[i * size + j] -= mass[i] * mass[j] / total[1];
   }
-  return {inverse_form(std::move(information), std::move(score)), static_cast<double>(size)};
+  return {inverse_form(information, score, size), static_cast<double>(size)};
 }
 
-std::vector<Pair> sum_over_axis(const data::Axis& axis, const std::vector<Pair>& of_level) {
-  std::vector<Pair> of_cell(axis.cells);
+void sum_over_axis(const data::Axis& axis, const std::vector<Pair>& of_level,
+                   std::vector<Pair>& of_cell) {
+  of_cell.assign(axis.cells, {});
   for (std::size_t level = 0; level < of_level.size(); ++level)
     of_cell[axis.cell_of_level[level]] += of_level[level];
-  return of_cell;
 }
 
 // Within levels, the sum of the products of two observations' residuals, over its standard error.
@@ -126,53 +135,56 @@ Terms affordable_terms(const TermStore& store, const Adjustment& adjustment) {
 }
 
 std::vector<Proposal> score_main_effects(const Regression& regression, const TermStore& store,
-                                         const Adjustment& adjustment, const Context& context) {
+                                         const Adjustment& adjustment, double log_level,
+                                         const Context& context) {
   const data::Dataset& data = regression.data();
-  std::vector<int> open;
-  std::vector<std::vector<Shape>> finer;
-  std::vector<int> fitted;
-  for (const int column : adjustment.columns) {
-    std::vector<Shape> shapes = shapes_of(store.data().columns[column], adjustment.affordable);
-    const Term& present = *regression.terms()[find_main(regression.terms(), column)];
-    if (present.key.is_main())
-      shapes.erase(shapes.begin(),
-                   std::upper_bound(shapes.begin(), shapes.end(), present.key.shape));
-    if (shapes.empty()) continue;
-    open.push_back(column);
-    finer.push_back(std::move(shapes));
-    fitted.push_back(present.key.is_main() ? present.columns : 0);
+  std::vector<const Term*> present(data.size());
+  for (const TermPointer& term : regression.terms()) {
+    if (term->key.is_main()) present[term->key.columns[0]] = term.get();
   }
-  if (open.empty()) return {};
   const Residuals residuals(regression);
-  std::vector<Proposal> proposals(open.size());
-  data::sized_for(open.size() * data.rows, context)
-      .parallel_for(open.size(), [&](std::size_t k, int) {
-        std::vector<Pair> of_level(data.columns[open[k]].total.size());
-        for_each_level(data.codes(open[k]), {nullptr, 0, data.rows},
-                       [cell = of_level.data(), sum = residuals.sum.data(),
-                        variance = residuals.variance.data()](std::size_t row, int level) {
-                         cell[level] += Pair(Pair::Vector{sum[row], variance[row]});
-                       });
-        proposals[k].log_p = 1;
-        for (const Shape shape : finer[k]) {
-          const TermPointer term = store[{shape, {open[k]}, {}}];
-          const std::vector<Pair> of_cell = sum_over_axis(term->grid[0], of_level);
+  const double least = std::pow(normal_quantile(std::exp(log_level) / 2), 2);
+  std::vector<Proposal> proposals(adjustment.columns.size());
+  std::vector<Scratch> scratch(context.threads());
+  data::sized_for(proposals.size() * data.rows, context)
+      .parallel_for(proposals.size(), [&](std::size_t k, int slot) {
+        const int column = adjustment.columns[k];
+        const bool many = has_many_levels(store.data().columns[column], adjustment.affordable);
+        const Term* own = present[column];
+        std::vector<Pair>& of_level = scratch[slot].of_level;
+        of_level.clear();
+        proposals[k].log_p = log_level;
+        for (const TermPointer& term : store.main_effects(column)) {
+          const bool is_levels = term->key.shape == Shape::levels;
+          if ((is_levels && many) || (own != nullptr && term->key.shape <= own->key.shape))
+            continue;
+          if (of_level.empty()) {
+            of_level.resize(data.columns[column].total.size());
+            for_each_level(data.codes(column), {nullptr, 0, data.rows},
+                           [cell = of_level.data(), sum = residuals.sum.data(),
+                            variance = residuals.variance.data()](std::size_t row, int level) {
+                             cell[level] += Pair(Pair::Vector{sum[row], variance[row]});
+                           });
+            // No shape explains more than the levels do.
+            if (score_levels(of_level).statistic < least) return;
+          }
+          sum_over_axis(term->grid[0], of_level, scratch[slot].of_cell);
           ChiSquare test =
-              shape == Shape::levels ? score_levels(of_cell) : score_spline(*term, of_cell);
-          test.degrees = std::max(1.0, test.degrees - fitted[k]);
-          if (test.log_p() < proposals[k].log_p) proposals[k] = {term->key, test.log_p(), 0};
+              is_levels ? score_levels(scratch[slot].of_cell) : score_spline(*term, scratch[slot]);
+          test.degrees = std::max(1.0, test.degrees - (own != nullptr ? own->columns : 0));
+          const double log_p = test.statistic < least + test.degrees - 1 ? 0 : test.log_p();
+          if (log_p < proposals[k].log_p) proposals[k] = {term->key, log_p, 0};
         }
       });
+  const auto is_weak = [](const Proposal& proposal) { return !proposal.key.is_main(); };
+  proposals.erase(std::remove_if(proposals.begin(), proposals.end(), is_weak), proposals.end());
   return proposals;
 }
 
 void select_main_effects(Regression& regression, const TermStore& store,
                          const Adjustment& adjustment, const Context& context) {
   const auto propose = [&](const Regression& current, double log_level, const Context& within) {
-    std::vector<Proposal> proposals = score_main_effects(current, store, adjustment, within);
-    const auto is_weak = [=](const Proposal& proposal) { return proposal.log_p >= log_level; };
-    proposals.erase(std::remove_if(proposals.begin(), proposals.end(), is_weak), proposals.end());
-    return proposals;
+    return score_main_effects(current, store, adjustment, log_level, within);
   };
   select_terms(regression, store,
                {propose, static_cast<double>(adjustment.columns.size()),

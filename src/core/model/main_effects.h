@@ -27,9 +27,11 @@ struct Adjustment {
 Terms affordable_terms(const TermStore& store, const Adjustment& adjustment);
 
 // The score test of a main effect against what the regression has for its column. It ignores the
-// other terms, and so is conservative.
+// other terms, and so is conservative. Each column proposes its best shape, if that passes the
+// level.
 std::vector<Proposal> score_main_effects(const Regression& regression, const TermStore& store,
-                                         const Adjustment& adjustment, const Context& context);
+                                         const Adjustment& adjustment, double log_level,
+                                         const Context& context);
 
 // Brings in the columns that predict the response, and finer shapes where those do.
 void select_main_effects(Regression& regression, const TermStore& store,

@@ -40,7 +40,8 @@ class Stepwise {
           std::min(selection_.most_columns, regression_.columns() + selection_.most_new_columns))
         continue;
       columns = grown;
-      ++count;
+      // The best proposal passed a score test, which separation does not mislead as it does Wald's.
+      if (++count == 1) proven_.insert(proposal.key);
       tried_.insert(proposal.key);
       if (simpler == 0) {
         terms.push_back(term);
@@ -64,10 +65,13 @@ class Stepwise {
       proposal.log_p = regression_.test(place_of(regression_.terms(), terms.back())).log_p() +
                        proposal.log_tries;
     }
-    const auto weakest =
-        std::max_element(added_.begin(), added_.end(),
-                         [](const Proposal& a, const Proposal& b) { return a.log_p < b.log_p; });
-    if (weakest == added_.end() || weakest->log_p < log_level()) return false;
+    const auto weakness = [&](const Proposal& proposal) {
+      return proven_.count(proposal.key) != 0 ? -HUGE_VAL : proposal.log_p;
+    };
+    const auto weakest = std::max_element(
+        added_.begin(), added_.end(),
+        [&](const Proposal& a, const Proposal& b) { return weakness(a) < weakness(b); });
+    if (weakest == added_.end() || weakness(*weakest) < log_level()) return false;
     regression_.drop(place_of(regression_.terms(), terms[weakest - added_.begin()]), context);
     added_.erase(weakest);
     return true;
@@ -80,7 +84,7 @@ class Stepwise {
   const TermStore& store_;
   const Selection& selection_;
   std::vector<Proposal> added_;
-  std::set<TermKey> tried_;
+  std::set<TermKey> tried_, proven_;
 };
 
 }  // namespace
@@ -90,6 +94,17 @@ TermPointer TermStore::operator[](const TermKey& key) const {
   TermPointer& term = made_[key];
   if (!term) term = make_term(*data_, key);
   return term;
+}
+
+const Terms& TermStore::main_effects(int column) const {
+  if (has_mains_[column]) return mains_[column];
+  Terms terms;
+  for (const Shape shape : main_shapes(data_->columns[column], kMostIndicators))
+    terms.push_back((*this)[{shape, {column}, {}}]);
+  const std::lock_guard<std::mutex> guard(lock_);
+  if (!has_mains_[column]) mains_[column] = std::move(terms);
+  has_mains_[column] = true;
+  return mains_[column];
 }
 
 Residuals::Residuals(const Regression& regression)
@@ -114,7 +129,8 @@ double log_entry_level(double hypotheses, double selected) {
 std::vector<Proposal> select_terms(Regression& regression, const TermStore& store,
                                    const Selection& selection, const Context& context) {
   Stepwise stepwise(regression, store, selection);
-  for (int round = 0; round < selection.most_rounds; ++round) {
+  for (int round = 0;
+       round < selection.most_rounds && regression.columns() < selection.most_columns; ++round) {
     if (!stepwise.add(selection.propose(regression, stepwise.log_level(), context))) break;
     regression.fit(context);
     bool dropped = false;

@@ -2,6 +2,7 @@
 // Wald tests in the refitted model decide which stay.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <map>
@@ -18,16 +19,21 @@ inline constexpr int kMostIndicators = 255;
 // Makes each term once, from the whole data, for all the regressions on it and on its subsets.
 class TermStore {
  public:
-  explicit TermStore(const data::Dataset& data) : data_(&data) {}
+  explicit TermStore(const data::Dataset& data)
+      : data_(&data), mains_(data.size()), has_mains_(data.size()) {}
 
   const data::Dataset& data() const { return *data_; }
   // Safe on any thread.
   TermPointer operator[](const TermKey& key) const;
+  // Each of the column's main_shapes(), simplest first.
+  const Terms& main_effects(int column) const;
 
  private:
   const data::Dataset* data_;
   mutable std::mutex lock_;
   mutable std::map<TermKey, TermPointer> made_;
+  mutable std::vector<Terms> mains_;
+  mutable std::vector<std::atomic<bool>> has_mains_;
 };
 
 // A row's residual and its variance, both times its weight; or their sums over some rows.

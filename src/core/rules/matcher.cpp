@@ -6,7 +6,6 @@
 #include <set>
 
 #include "core/rules/incomplete.h"
-#include "core/rules/subclasses.h"
 #include "core/runtime/row_pack.h"
 
 namespace causalmine {
@@ -94,9 +93,8 @@ void Matching::stratify(const Context& context) {
                    from = &prognosis_[block.begin]](const auto pack)
                       CAUSALMINE_INLINE { pack.store((pack.load(from) - centre) * scale, out); });
   };
-  data::Groups finer;
-  subclassify(strata_, in_widths, finer, context);
-  strata_ = std::move(finer);
+  subclasses_.split(strata_, in_widths, context);
+  std::swap(strata_, subclasses_.parts);
   match_exactly_on_some(context);
 }
 
@@ -263,8 +261,8 @@ const data::Groups& Matching::split_by(const LinearScore& score, const Context& 
     std::fill_n(out, block.size, 0);
     predictor.add_to(study_->table, block, out, context.simd());
   };
-  subclassify(strata_, in_widths, subclasses_, context);
-  return subclasses_;
+  subclasses_.split(strata_, in_widths, context);
+  return subclasses_.parts;
 }
 
 const data::Groups& Matching::strata_of(const Bits& exposed, const Context& context) {

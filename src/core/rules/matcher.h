@@ -8,6 +8,7 @@
 
 #include "core/rules/propensity.h"
 #include "core/rules/search.h"
+#include "core/rules/subclasses.h"
 
 namespace causalmine {
 
@@ -65,7 +66,7 @@ class Matching {
   double width_ = 0;  // Of a subclass, in log odds.
   bool is_exact_ = false;
   data::Groups strata_;  // Before the propensity score splits them.
-  data::Groups subclasses_;
+  Subclasses subclasses_;
 };
 
 }  // namespace causalmine

@@ -148,15 +148,18 @@ std::vector<Screen> screen_exposures(const Study& study, const OutcomeFit& fit, 
   for (const int column : fit.adjustment.columns) {
     if (find_main(fit.regression.terms(), column) == 0) {
       outside.columns.push_back(column);
+      screens[column].worth_a_cohort =
+          contains(fit.absorbed, column) ||
+          (model::has_many_levels(study.table.columns[column], outside.affordable) &&
+           !study.table.columns[column].is_ordered());
     } else {
       screens[column].worth_a_cohort =
           log_p_of_main(study, fit.regression, column) <= std::log(alpha);
     }
   }
   for (const model::Proposal& score :
-       score_main_effects(fit.regression, study.terms, outside, context)) {
-    const int column = score.key.columns[0];
-    screens[column].worth_a_cohort = score.log_p <= std::log(alpha);
+       score_main_effects(fit.regression, study.terms, outside, std::log(alpha), context)) {
+    screens[score.key.columns[0]].worth_a_cohort = true;
   }
   // Tied variables hide each other in the regression, and absorbed ones hide what they fix.
   for (const data::Tie& tie : study.ties) {

@@ -34,14 +34,13 @@ Range find_range(const std::vector<std::int16_t>& values, Simd simd) {
 
 }  // namespace
 
-void subclassify(const data::Groups& whole, const BlockScore& score, data::Groups& parts,
-                 const Context& context) {
+void Subclasses::split(const data::Groups& whole, const BlockScore& score, const Context& context) {
   const std::size_t rows = whole.of_row.size();
-  std::vector<std::int16_t> subclass(rows);
+  subclass.resize(rows);
   for (std::size_t begin = 0; begin < rows; begin += data::kLookUpRows) {
     context.checkpoint();
     const data::RowBlock block{nullptr, begin, std::min(data::kLookUpRows, rows - begin)};
-    float scores[data::kLookUpRows];
+    alignas(kCacheLine) float scores[data::kLookUpRows];
     score(block, scores);
     for_each_pack(
         0, block.size, context.simd(),

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
+#include <vector>
 
 #include "core/data/groups.h"
 #include "core/data/look_up.h"
@@ -15,8 +17,12 @@ inline constexpr float kFurthestSubclass = 4000;
 // Writes the score of each row in a block, in widths, so that one subclass is centred on 0.
 using BlockScore = std::function<void(const data::RowBlock&, float*)>;
 
-// The numbers of the `parts` may have gaps.
-void subclassify(const data::Groups& whole, const BlockScore& score, data::Groups& parts,
-                 const Context& context);
+// Keeps its memory from one use to the next, since fresh pages cost as much as the work.
+struct Subclasses {
+  data::Groups parts;  // Their numbers may have gaps.
+  std::vector<std::int16_t> subclass;
+
+  void split(const data::Groups& whole, const BlockScore& score, const Context& context);
+};
 
 }  // namespace causalmine

@@ -59,6 +59,13 @@ struct RowPack {
     using Stored __attribute__((vector_size(Floats::lanes * sizeof(T)))) = T;
     Stored stored;
     std::memcpy(&stored, values + first, sizeof stored);
+#if defined(CAUSALMINE_X86_DISPATCH) && !defined(__clang__)
+    // One instruction, for which GCC writes seven.
+    if constexpr (sizeof(T) == 1 && Bytes == 64) {
+      __asm__("vpmovzxbd %1, %0" : "=v"(pack.v) : "vm"(stored));
+      return pack;
+    }
+#endif
     if constexpr (sizeof(T) == 1) {
       return To(
           __builtin_convertvector(__builtin_convertvector(stored, Shorts), typename To::Vector));
