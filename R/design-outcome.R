@@ -33,8 +33,8 @@ read_measured <- function(column, role, threads) {
   if (length(ends) < 2L) {
     reject("does not vary in the rows that can be used. Use rows in which it does.")
   }
-  if (!is.finite(diff(as.double(ends))^2)) {
-    reject("has infinite or huge values. Set them to NA if they mean missing, or rescale it.")
+  if (!is.finite(log(diff(as.double(ends))^2))) {
+    reject("has infinite, huge or tiny values. Set them to NA if they mean missing, or rescale it.")
   }
   if (column$type == "number" && all(values == ends[1L] | values == ends[2L], na.rm = TRUE)) {
     column[c("type", "levels", "values")] <- list(

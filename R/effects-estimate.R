@@ -5,6 +5,9 @@ estimate_effect <- function(study, controls, options, threads) {
   request <- effect_request(study, controls, options, threads)
   check_effect_options(options, request)
   incomplete <- plan_incomplete(request, options$incomplete)
+  if (incomplete$imputations > 1L && any(study$frequency > 1)) {
+    return(estimate_effect(one_row_each(study), controls, options, threads))
+  }
   fits <- fit_completed(request, incomplete, study, threads)
   contrasts <- if (request$marginal) marginal_contrasts else conditional_contrasts
   estimates <- pool_estimates(lapply(fits, in_own_units, request = request))

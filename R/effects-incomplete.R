@@ -17,13 +17,37 @@ plan_incomplete <- function(request, incomplete) {
   }, variables, request$numbers)
   share_of <- function(rows) sum(request$weights[rows]) / sum(request$weights)
   missing <- vapply(holes, share_of, 0)
-  imputed <- which(missing > 0 & missing <= 0.5 & incomplete == "impute")
+  # A factor is imputed by a multinomial regression, whose cost grows with the cube of its levels.
+  is_wide <- function(x) x$scale == "unordered" && length(x$item_of_level) > most_arms
+  is_kept <- request$controls %in% request$follow_ups | vapply(variables, is_wide, NA)
+  imputed <- which(missing > 0 & missing <= 0.5 & !is_kept & incomplete == "impute")
   # One imputation for each percent of incomplete rows (White, Royston and Wood 2011).
   percent <- ceiling(100 * share_of(unique(unlist(holes[imputed]))))
   list(
     missing = missing[missing > 0], imputed = request$controls[imputed], holes = holes[imputed],
     imputations = if (percent == 0) 1L else as.integer(min(max(percent, 2), most_imputations))
   )
+}
+
+# Each observation needs an imputation of its own.
+one_row_each <- function(study) {
+  if (sum(study$frequency) > 1e7) {
+    abort(
+      "limit", "Controls can be imputed in up to 10 million observations, but the weights count ",
+      format_count(sum(study$frequency)), ". Use `incomplete = \"indicator\"`."
+    )
+  }
+  rows <- rep(seq_along(study$rows), study$frequency)
+  study$rows <- study$rows[rows]
+  # take_rows() takes as many rows as the frame has to be all of them.
+  if (length(rows) == nrow(study$frame)) {
+    study$frame <- take_rows(study$frame, c(seq_along(rows), 1L))
+  }
+  study$frequency <- rep(1, length(rows))
+  study$design <- take(study$design, rows)
+  study$outcome[c("values", "time")] <- list(study$outcome$values[rows], study$outcome$time[rows])
+  study$exposure$values <- study$exposure$values[rows]
+  study
 }
 
 # A fit for each completed data set.

@@ -3,7 +3,8 @@
 effect_request <- function(study, controls, options, threads) {
   frame <- used_columns(study, controls)
   frequency <- if (any(study$frequency != 1)) study$frequency
-  variables <- if (length(controls) > 0L) code_variables(frame, frequency, list(), threads)
+  coded <- if (length(controls) > 0L) code_controls(frame, frequency, study, threads)
+  variables <- coded$variables
   design <- study$design
   weighted <- !is.null(design$sampling_weights)
   weights <- study$frequency
@@ -13,14 +14,44 @@ effect_request <- function(study, controls, options, threads) {
     numbers = lapply(names(variables), function(name) {
       if (variables[[name]]$numeric) numbers_of(frame[name], threads)
     }),
-    weights = weights, frequency = as.double(frequency), is_weighted = weighted,
-    clusters = number_values(design$cluster),
+    follow_ups = coded$follow_ups, weights = weights, frequency = as.double(frequency),
+    is_weighted = weighted, clusters = number_values(design$cluster),
     survey_strata = number_values(if (weighted) design$strata),
     sets = number_values(if (!weighted) design$strata), target = options$target
   )
   request$marginal <- !is.null(study$exposure$levels) && !has_sets(design)
   request <- c(request, request_outcome(study$outcome, request))
   if (request$marginal) request_arms(request, study, options) else request_bases(request, study)
+}
+
+# The controls' `variables`, and the names of those that are `follow_ups` to another's answer.
+code_controls <- function(frame, frequency, study, threads) {
+  own <- study[c("outcome", "exposure")]
+  names <- vapply(own, `[[`, "", "name")
+  # The half keeps whole numbers from being taken for an identifier.
+  frame[names] <- lapply(own, function(column) column$values + 0.5)
+  variables <- code_variables(frame, frequency, list(), threads)
+  ties <- find_ties(variables, frequency, threads)
+  reject_tied_controls(ties, study)
+  list(
+    variables = variables[!names(variables) %in% names],
+    follow_ups = vapply(ties$columns[ties$kind == "follow_up"], `[`, "", 1L)
+  )
+}
+
+# A band of a numeric exposure leaves it room to vary, so only one with levels is checked.
+reject_tied_controls <- function(ties, study) {
+  own <- c(study$outcome$name, if (!is.null(study$exposure$levels)) study$exposure$name)
+  for (k in which(ties$kind %in% c("copy", "bands", "indicator", "follow_up"))) {
+    columns <- ties$columns[[k]]
+    control <- setdiff(columns, c(own, study$exposure$name))
+    if (length(control) == 1L && any(columns %in% own)) {
+      abort(
+        if (own[1L] %in% columns) "bad_argument" else "no_overlap", word_ties(take(ties, k)),
+        ", so adjusting for it would hide any effect. Take `", control, "` out of `controls`."
+      )
+    }
+  }
 }
 
 numbers_of <- function(column, threads) {

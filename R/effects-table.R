@@ -119,7 +119,7 @@ infer_rows <- function(values, gradients, degrees, estimates) {
   variance <- form(estimates$covariance)
   if (estimates$imputations > 1L) {
     share <- form(estimates$between) / pmax(variance, .Machine$double.xmin)
-    degrees <- 1 / (share^2 / (estimates$imputations - 1L) + 1 / (degrees * (1 - share)))
+    degrees <- pmax(1, 1 / (share^2 / (estimates$imputations - 1L) + 1 / (degrees * (1 - share))))
   }
   list(estimate = values, std_error = ifelse(is.finite(values), sqrt(variance), NA), df = degrees)
 }

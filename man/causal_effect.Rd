@@ -110,8 +110,8 @@ in a trial, and neither is biased. Differences and risk ratios have no such gap.
 \section{Method}{
 
 Two regressions are fitted: the propensity score \eqn{e_a(x)}, the chance of level \eqn{a} given
-the controls, and the outcome model \eqn{m_a(x)}. Each searches for curves and for products of
-two columns. The outcome model also takes every term that was found to predict the exposure, so
+the controls, and the outcome model \eqn{m_a(x)}. Each searches for curves, and for products of
+up to four columns with fitted steps, hinges and cubics. The outcome model also takes every term that was found to predict the exposure, so
 that a term that the search misses is weak in both, and the interval stays valid after the search
 (Belloni, Chernozhukov and Hansen 2014).
 
@@ -145,8 +145,9 @@ error, there is a warning. Where the controls determine the exposure there is an
 Rows without an outcome or an exposure are left out, and counted. Incomplete controls are imputed
 up to 20 times from the other controls, the exposure and the outcome, by chained equations with
 predictive mean matching; \code{\link[=set.seed]{set.seed()}} governs the draws. That is valid if they are missing at
-random. In a control that most rows lack, missing counts as a value of its own. For imputations
-of your own, call this function inside \code{with()} on the result of \code{mice::mice()}, without \code{data},
+random. Missing counts as a value of its own in a control that most rows lack, that is asked
+for only one answer to another, or that has over 30 unordered values. For imputations of your
+own, call this function inside \code{with()} on the result of \code{mice::mice()}, without \code{data},
 and pass that to \code{mice::pool()}.
 }
 

@@ -64,6 +64,49 @@ test_that("curves, products and long tails are found, and intervals cover", {
   expect_lt(median(missed[2L, ]), 0.1)
 })
 
+test_that("a product of four steps is found, and a plain product leaves no bias in many rows", {
+  set.seed(10)
+  d <- as.data.frame(matrix(rnorm(24000L), ncol = 8L))
+  box <- with(d, V1 > 0 & V3 < 0.3 & V5 > -0.2 & V8 < 0)
+  effect <- causal_effect(
+    y ~ x, cbind(d, y = 2 * box + rnorm(3000L), x = runif(3000L) < 0.3 + 0.5 * box), names(d)
+  )
+  expect_true("V1 x V3 x V5 x V8" %in% attr(effect, "record")$terms$outcome$products)
+  expect_near_truth(effect, 0)
+  d <- data.frame(a = rnorm(1e5), b = rnorm(1e5), flag = runif(1e5) < 0.4)
+  hidden <- d$a * d$b + d$a * d$flag
+  d$x <- runif(1e5) < plogis(hidden / 2)
+  d$y <- hidden + rnorm(1e5)
+  expect_near_truth(causal_effect(y ~ x, d, c("a", "b", "flag")), 0)
+})
+
+test_that("a factor of many levels is adjusted for", {
+  set.seed(11)
+  d <- data.frame(site = factor(sample(600L, 6000L, TRUE)))
+  shared <- rnorm(600L)[d$site]
+  d$x <- runif(6000L) < plogis(shared)
+  d$y <- runif(6000L) < plogis(shared)
+  expect_near_truth(suppressWarnings(causal_effect(y ~ x, d, "site"))[1L, ], 0)
+})
+
+test_that("controls that follow from the outcome are refused, and follow-ups are not imputed", {
+  set.seed(12)
+  d <- confounded_cohort()
+  d$died <- runif(1500L) < plogis(d$risk)
+  d$year <- ifelse(d$died, sample(10L, 1500L, TRUE), NA)
+  expect_error(causal_effect(died ~ x, d, c("u", "year")), "Take `year` out")
+  d$smokes <- runif(1500L) < 0.7
+  d$packs <- ifelse(d$smokes, rexp(1500L), NA)
+  expect_output(print(causal_effect(died ~ x, d, c("smokes", "packs"))), "of its own in packs")
+})
+
+test_that("counts are imputed as the rows that they stand for", {
+  d <- expand.grid(u = c("a", "b", NA), x = 0:1, y = 0:1)
+  d$n <- c(90, 20, 30, 30, 40, 20, 20, 30, 10, 20, 90, 30)
+  seeded <- function(...) withr::with_seed(1L, as.data.frame(causal_effect(y ~ x, ...)))
+  expect_equal(seeded(d, "u", weights = n), seeded(d[rep(1:12, d$n), ], "u"))
+})
+
 test_that("levels are compared with the reference, and ordered ones get a trend", {
   set.seed(4)
   d <- confounded_cohort(4000L)

@@ -79,3 +79,37 @@ test_that("bad questions are refused with their remedy", {
     causal_effect(survival::Surv(start, stop, event) ~ surgery, survival::heart, "age"), "counting"
   )
 })
+
+test_that("any frame gives a sound effect or a classed error", {
+  skip_if_not_installed("survival")
+  found <- 0L
+  for (seed in random_seeds()) {
+    set.seed(seed)
+    data <- random_frame()
+    controls <- names(data)
+    rows <- nrow(data)
+    if (rows == 0L) next
+    shared <- scale(rank(unclass(data[[1L]])))[, 1L]
+    draw <- function(kinds) one_of(kinds)(shared + rnorm(rows))
+    times <- function(z) survival::Surv(c(1, ceiling(5 * exp(z))), c(TRUE, runif(rows) < 0.7))[-1L]
+    data$y <- draw(c(column_makers, column_makers[c("flag", "ordered")], rep(list(times), 8L)))
+    data$x0 <- draw(c(column_makers, rep(column_makers[c("flag", "normal", "ordered")], 5L)))
+    data$group <- sample(one_of(c(2L, 10L, 80L)), rows, TRUE)
+    data$mass <- rexp(rows)
+    design <- list(
+      strata = "group", cluster = "group", sampling_weights = "mass", weights = data$group
+    )
+    arguments <- c(list(y ~ x0, data, setdiff(controls, "y")), design[runif(4L) < 0.2])
+    effect <- own_conditions_only(do.call(causal_effect, arguments), seed)
+    if (is.null(effect)) next
+    found <- found + 1L
+    has_interval <- !is.na(effect$std_error)
+    expect_true(
+      all(with(effect[has_interval, ], conf_low <= estimate & estimate <= conf_high)) &&
+        all(has_interval | effect$measure %in% ratio_measures),
+      info = paste("Seed", seed, toString(effect$estimate), toString(effect$std_error))
+    )
+    own_conditions_only(show_result(effect), seed)
+  }
+  expect_gt(found, 5L)
+})

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/effects/shaped_products.h"
 #include "core/model/poisson.h"
 #include "core/model/products.h"
 
@@ -230,21 +231,24 @@ Fit Adjuster::search(const Search& search) {
   Regression& regression = fit.regression;
   const Terms first = starting_terms(search);
   regression.set_terms(first);
-  extend(regression, search.given, search.sets);
   const model::Adjustment adjustment{
       within_, {}, model::affordable_columns(search.response.effective_rows)};
+  model::Adjustment every = adjustment;
+  every.columns.insert(every.columns.end(), between_.begin(), between_.end());
   fit.found.absorbed = search.given.absorbed;
-  if (search.sets == nullptr) {
-    model::Adjustment every = adjustment;
-    every.columns.insert(every.columns.end(), between_.begin(), between_.end());
+  // Sets take the place of absorbed factors.
+  if (search.sets == nullptr && fit.found.absorbed.empty())
+    fit.found.absorbed = model::absorb_finest_factor(regression, store_, every);
+  extend(regression, search.given, search.sets);
+  if (search.sets == nullptr)
     model::absorb_many_levels(regression, store_, every, fit.found.absorbed, context_);
-  }
   const Terms values = propose_values(regression);
   if (!values.empty()) extend(regression, {values, {}}, search.sets);
   model::select_main_effects(regression, store_, adjustment, context_);
   model::ProductScan scan{within_, 0, kMostScannedRows};
-  if (search.crosses_arm) scan.columns.push_back(study_.controls());
   const std::size_t most_columns = model::most_selected_columns(adjustment.affordable);
+  select_shaped_products(regression, store_, scan, most_columns, context_);
+  if (search.crosses_arm) scan.columns.push_back(study_.controls());
   model::select_products(regression, store_, scan, {{}, 1, most_columns, kProductRounds}, context_);
   for (const TermPointer& term : regression.terms()) {
     const std::vector<int>& columns = term->key.columns;
@@ -268,8 +272,10 @@ Spending Adjuster::spending(const Regression& regression) const {
   return spent;
 }
 
-std::vector<model::TermKey> Adjuster::keys(const Terms& terms) {
+std::vector<model::TermKey> Findings::keys() const {
   std::vector<model::TermKey> keys;
+  keys.reserve(absorbed.size() + terms.size());
+  for (const int column : absorbed) keys.push_back({model::Shape::levels, {column}, {}});
   for (const TermPointer& term : terms) {
     if (!term->key.columns.empty()) keys.push_back(term->key);
   }

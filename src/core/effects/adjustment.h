@@ -28,6 +28,8 @@ struct Findings {
   std::vector<int> absorbed;
 
   void add(const Findings& other);
+  // A term for a number's own values has the shape `dense` and names its column.
+  std::vector<model::TermKey> keys() const;
 };
 
 struct Search {
@@ -59,8 +61,6 @@ class Adjuster {
 
   model::TermPointer arm_term() const;
   Spending spending(const model::Regression& regression) const;
-  // A term for a number's own values has the shape `dense` and names its column.
-  static std::vector<model::TermKey> keys(const model::Terms& terms);
 
  private:
   model::Terms starting_terms(const Search& search) const;

@@ -176,14 +176,17 @@ ConditionalEffects estimate_conditional(const Study& study, const ConditionalOpt
         {{model::gaussian(values), response.effective_rows}, false, false, {}, sets});
     out.free_share.push_back(free_share(fit.regression, values));
     given.add(fit.found);
-    of_exposure.add({fit.regression.terms(), {}});
+    of_exposure.add({fit.regression.terms(), fit.found.absorbed});
   }
-  const Fit outcome = adjuster.search({response, true, false, given, sets});
+  // Each needless term biases a conditional ratio away from 1, so there curves must earn their
+  // place.
+  const Fit outcome =
+      adjuster.search({response, response.family->is_quadratic(), false, given, sets});
   model::Terms of_controls = outcome.regression.terms();
   const auto names_no_column = [](const auto& term) { return term->key.columns.empty(); };
   of_controls.erase(std::remove_if(of_controls.begin(), of_controls.end(), names_no_column),
                     of_controls.end());
-  out.terms = {Adjuster::keys(of_controls), Adjuster::keys(of_exposure.terms)};
+  out.terms = {Findings{of_controls, outcome.found.absorbed}.keys(), of_exposure.keys()};
   for (const Basis& basis : options.bases) {
     Regression regression(study.data, response.family, fit_options(true));
     regression.set_terms(of_controls);

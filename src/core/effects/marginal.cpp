@@ -27,13 +27,14 @@ MarginalEffects estimate_marginal(const Study& study, const MarginalOptions& opt
     // Absorbed groups keep it, since they are small enough to lack an arm by chance.
     if (fit.regression.absorbed() == nullptr) fit.regression = without_penalty(fit);
     adjuster.extend(fit.regression, lacking);
-    of_exposure.add({fit.regression.terms(), {}});
+    of_exposure.add({fit.regression.terms(), fit.found.absorbed});
   }
   MarginalEffects out;
   out.weighting = weigh(study, propensities, options.target);
   propensities.clear();
   out.balance = measure_balance(study, out.weighting.in_arm, context);
-  out.terms = {Adjuster::keys(outcome.regression.terms()), Adjuster::keys(of_exposure.terms)};
+  out.terms = {Findings{outcome.regression.terms(), outcome.found.absorbed}.keys(),
+               of_exposure.keys()};
   const Spending spent = adjuster.spending(outcome.regression);
   if (study.outcome.type != OutcomeType::survival) {
     out.estimates = estimate_means(study, outcome.regression, out.weighting, spent, context);

@@ -77,12 +77,12 @@ double effective_degrees(const Sampling& sampling, const RowValues& loading,
     variance += own;
     squares += own * own / count;
   };
-  // For outcomes whose variance is half between clusters and half within.
+  // For errors that are half shared within a cluster, be it in its level or in its effect.
   std::vector<double> between(sampling.clusters.count + 1), within(between.size());
   for (std::size_t row = 0; row < sampling.rows; ++row) {
     const double own = double{loading[row]} * loading[row] / sampling.count(row);
     if (sampling.is_clustered()) {
-      between[sampling.clusters.of_row[row]] += loading[row];
+      between[sampling.clusters.of_row[row]] += std::fabs(loading[row]);
       within[sampling.clusters.of_row[row]] += own;
     } else {
       add(own, sampling.count(row));
@@ -92,7 +92,12 @@ double effective_degrees(const Sampling& sampling, const RowValues& loading,
     add(between[cluster] * between[cluster] + within[cluster], 1);
   const double left = sampling.units() - static_cast<double>(sampling.strata.count) - 1 -
                       (sampling.is_clustered() ? spent.between_clusters : spent.columns);
-  return std::max(1.0, variance * variance / squares * left / sampling.units());
+  const double effective = variance * variance / squares;
+  // The variance is too small by the extra leverage of heavy units (Bell and McCaffrey 2002). To
+  // first order, Student's 97.5% point z (1 + (z^2 + 1) / 4 df) makes up for it with this much.
+  const double shortfall = (2 + spent.between_clusters) * (1 / effective - 1 / sampling.units());
+  const double inverse = sampling.units() / (effective * std::max(1.0, left));
+  return std::max(1.0, 1 / (inverse + shortfall * 2 / (1.96 * 1.96 + 1)));
 }
 
 }  // namespace causalmine::effects
