@@ -176,7 +176,9 @@ std::vector<float> Matching::choose_dose(const Context& context) {
 // several subclasses of the propensity.
 void Matching::match_exactly_on_some(const Context& context) {
   const Table& table = study_->table;
-  const double most = rows_ / (kRowsPerStratum * kSubclassesInStratum);
+  // A combination is itself a product, and so the likeliest stand-in for a longer one.
+  const double most =
+      rows_ / (kRowsPerStratum * (exposures_.size() > 1 ? 1 : kSubclassesInStratum));
   std::vector<int> wanted = study_->adjustment(outcome_.tier, 0).forced;
   for (const model::Terms& terms : {propensity_->regression().terms(), outcome_.terms}) {
     for (const model::TermPointer& term : terms) {

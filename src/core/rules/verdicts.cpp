@@ -84,7 +84,8 @@ class Verdicts {
       const bool on_trend = set.p_trend <= alpha_ && is_middle(set, test) && !(p <= alpha_);
       if (!is_testable(test.estimate, alpha_) || on_trend) continue;
       competing.push_back(k);
-      p_values.push_back(p);
+      // The neighbours of a combination only say whether it is redundant.
+      p_values.push_back(set.variables.size() > 1 && p <= alpha_ ? test.estimate.p_value : p);
     }
     std::vector<double> within(set.tests.size(), 1);
     const std::vector<double> adjusted = benjamini_hochberg(p_values);
