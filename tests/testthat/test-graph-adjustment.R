@@ -59,7 +59,7 @@ test_that("the optimal set and the possible effects are pcalg's", {
       given <- c(names[1L], answer$optimal)
       if (answer$verdict == "adjusted") solve(cor[given, given], cor[given, names[2L]])[1L] else 0
     }, 0)
-    ida <- pcalg::ida(pair[1L], pair[2L], cor, igraph::as_graphnel(graph), "global")
+    ida <- pcalg::ida(pair[1L], pair[2L], cor, igraph::as_graphnel(graph))
     expect_setequal(round(effects, 8L), round(ida, 8L))
   }
 })

@@ -2,7 +2,7 @@ test_that("a true graph is rejected at the stated level, with hidden nodes too",
   set.seed(1)
   rejected <- replicate(60L, {
     simulated <- simulate_copula(400, 7, hidden = 1)
-    !check_graph(simulated$dag, simulated$data, alpha = 0.1)$consistent
+    !suppressMessages(check_graph(simulated$dag, simulated$data, alpha = 0.1))$consistent
   })
   expect_lte(sum(rejected), stats::qbinom(0.99, 60L, 0.1))
 })

@@ -24,7 +24,7 @@ test_that("the PAG is always legal, and with enough rows beats the order search"
   sizes <- rep(c(100, 3000), 20L)
   results <- vapply(sizes, function(rows) {
     simulated <- simulate_copula(rows, 12, degree = 2.5, hidden = 3, weights = c(0.4, 1))
-    graphs <- list(copula_fci(simulated$data), copula_boss(simulated$data))
+    graphs <- suppressMessages(list(copula_fci(simulated$data), copula_boss(simulated$data)))
     wrong <- vapply(graphs, function(graph) compare_graphs(graph, simulated$dag)$wrong_marks, 0L)
     c(legal = is_legal_pag(graphs[[1L]]), wrong)
   }, numeric(3L))

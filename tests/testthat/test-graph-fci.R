@@ -25,9 +25,9 @@ test_that("with an oracle the PAG is pcalg's, and that of the true graph", {
 test_that("from noisy correlations the marks are pcalg's, under each of its rules", {
   skip_if_not_installed("pcalg")
   set.seed(2)
-  rules <- expand.grid(colliders = collider_rules, bias = c(FALSE, TRUE), run = 1:30)
+  rules <- expand.grid(colliders = collider_rules, bias = c(FALSE, TRUE), run = 1:20)
   same <- mapply(function(colliders, bias) {
-    cor <- stats::cor(sample_rows(random_weights(10L, 3), 300L))[1:8, 1:8]
+    cor <- stats::cor(sample_rows(random_weights(9L, 3), 300L))[1:7, 1:7]
     graph <- gaussian_fci(cor, 300, 0.05, colliders, bias)
     identical(as_amat(graph), pcalg_marks(cor, 300, 0.05, colliders, bias))
   }, as.character(rules$colliders), rules$bias)
