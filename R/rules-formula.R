@@ -17,8 +17,8 @@ read_rule_formula <- function(formula, names, reserved = character()) {
   list(outcome = outcome, predictors = predictors)
 }
 
-# The bytes are kept as they are, since as.name() would mangle them outside a UTF-8 locale.
-as_symbol <- function(name) as.name(`Encoding<-`(name, "unknown"))
+# The bytes are kept as they are where they count as UTF-8, since as.name() mangles them in C.
+as_symbol <- function(name) as.name(if (is_native_utf8()) `Encoding<-`(name, "unknown") else name)
 
 is_call_to <- function(term, operators) {
   is.call(term) && is.name(term[[1L]]) && as.character(term[[1L]]) %in% operators

@@ -111,8 +111,10 @@ test_that("native text is read in the locale's encoding", {
     path <- file.path(Sys.getenv("LOCPATH"), locale)
     system2("localedef", c("-c -i POSIX -f", encoding, path), stdout = FALSE, stderr = FALSE)
     native <- rawToChar(iconv(words[[encoding]], "UTF-8", encoding, toRaw = TRUE)[[1L]])
-    levels <- withr::with_locale(c(LC_CTYPE = locale), read_one(c("a", native))$levels)
-    expect_identical(levels, c("a", words[[encoding]]))
+    read <- withr::with_locale(c(LC_CTYPE = locale), {
+      c(read_one(c("a", native))$levels, as_utf8(all.vars(as_symbol(words[[encoding]]))))
+    })
+    expect_identical(read, c("a", words[[encoding]], words[[encoding]]))
   }
 })
 
