@@ -13,22 +13,26 @@
 #' @param n A whole number, the most controls to show. They are the least balanced.
 #' @param main A title, or `NULL`.
 #' @param ... Must be empty.
-#' @return Invisibly, a data frame of what was drawn.
+#' @inheritParams plot.car_rules
+#' @return Invisibly, a data frame of what was drawn. `ggplot2::autoplot()` gives the contrasts as a
+#'   ggplot.
 #' @examples
 #' effect <- causal_effect(Survived ~ Class, Titanic, controls = c("Sex", "Age"))
 #' plot(effect, measure = "ratio")
 #' plot(effect, "balance")
 #' plot(causal_effect(mpg ~ wt, mtcars, controls = "hp"))
+#' @rawNamespace S3method(ggplot2::autoplot, causal_effect, autoplot_effect)
 #' @export
 plot.causal_effect <- function(x, type = c("effect", "balance", "overlap", "survival"),
-                               measure = NULL, n = 24, main = NULL, ...) {
+                               measure = NULL, n = 24, main = NULL, ..., labels = NULL,
+                               limits = NULL) {
   check_dots_empty(...)
   type <- check_choice(type, c("effect", "balance", "overlap", "survival"))
   n <- check_count(n, max = Inf)
   record <- if (type == "effect") effect_record(x) else marginal_record(x, "This plot")
   invisible(switch(type,
     effect = if (is.null(record$dose_response)) {
-      plot_contrasts(x, record, measure, main)
+      plot_contrasts(x, record, measure, main, labels, limits)
     } else {
       plot_dose_response(record, main)
     },
@@ -44,31 +48,37 @@ level_colours <- function(count) {
 
 capitalise <- function(text) sub("^(.)", "\\U\\1", text, perl = TRUE)
 
-plot_contrasts <- function(x, record, measure, main) {
+effect_forest <- function(x, record, measure) {
   measure <- if (is.null(measure)) x$measure[1L] else check_choice(measure, unique(x$measure))
-  shown <- x[x$measure == measure & !is.na(x$conf_low), ]
-  if (nrow(shown) == 0L) {
-    plot_nothing("No interval to show", main)
-    return(as.data.frame(shown))
-  }
+  shown <- as.data.frame(x[x$measure %in% measure & !is.na(x$conf_low), ])
   is_ratio <- measure %in% ratio_measures
-  none <- as.double(is_ratio)
-  # A ratio's interval is unbounded under separation.
-  ends <- c(none, shown$estimate, shown$conf_low, shown$conf_high)
-  limits <- range(ends[is.finite(if (is_ratio) log(ends) else ends)])
-  old <- open_rows(
-    paste0(record$exposure, ": ", contrast_labels(shown)), 1L, limits, if (is_ratio) "x" else "",
-    main, paste(capitalise(measure_labels(shown, record)[1L]), "of", outcome_label(record))
+  reference <- utils::head(stats::na.omit(shown$reference), 1L)
+  first <- rep(NA_real_, 1L + length(reference))
+  list(
+    shown = shown, is_ratio = is_ratio,
+    axis = paste(capitalise(measure_labels(shown, record)[1L]), "of", outcome_label(record)),
+    rows = data.frame(
+      label = c(record$exposure, reference, shown$level),
+      estimate = c(replace(first, -1L, is_ratio), shown$estimate),
+      low = c(first, shown$conf_low), high = c(first, shown$conf_high)
+    )
   )
-  on.exit(graphics::par(old))
-  y <- seq_len(nrow(shown))
-  graphics::abline(v = none, col = "grey30")
-  graphics::segments(
-    pmax(shown$conf_low, limits[1L]), y, pmin(shown$conf_high, limits[2L]),
-    col = plot_colours[["blue"]], lwd = 2
-  )
-  graphics::points(shown$estimate, y, pch = 16L, col = plot_colours[["blue"]], cex = 1.3)
-  as.data.frame(shown)
+}
+
+plot_contrasts <- function(x, record, measure, main, labels = NULL, limits = NULL) {
+  forest <- effect_forest(x, record, measure)
+  if (nrow(forest$shown) == 0L) {
+    plot_nothing("No interval to show", main)
+  } else {
+    draw_forest(forest, labels, limits, main)
+  }
+  forest$shown
+}
+
+autoplot_effect <- function(object, measure = NULL, main = NULL, ..., labels = NULL,
+                            limits = NULL) {
+  check_dots_empty(...)
+  ggplot_forest(effect_forest(object, effect_record(object), measure), labels, limits, main)
 }
 
 plot_dose_response <- function(record, main) {

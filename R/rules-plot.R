@@ -5,8 +5,9 @@ after_colour <- plot_colours[["blue"]]
 
 #' Plot rules, or the balance of one rule's cohort
 #'
-#' Without `rule`, a forest plot: each rule's crude odds ratio beside the matched one and its
-#' interval. A line that crosses 1 is Simpson's paradox. With `rule`, the standardised difference
+#' Without `rule`, a forest plot: each rule's crude odds ratio, hazard ratio or difference beside
+#' the adjusted one and its interval. A dotted line that crosses the line of no effect is Simpson's
+#' paradox. `ggplot2::autoplot()` gives it as a ggplot. With `rule`, the standardised difference
 #' between exposed and unexposed rows in every other variable, before and after matching.
 #'
 #' The balance of an ordered variable is that of its normal scores, and of any other that of its
@@ -21,65 +22,61 @@ after_colour <- plot_colours[["blue"]]
 #' @param main A title, or `NULL` for the default.
 #' @inheritParams shared-arguments
 #' @param ... Must be empty.
+#' @param labels `NULL`, or new labels for a forest plot's lines, named by the old ones.
+#' @param limits `NULL`, or the two ends of a forest plot's axis. By default a value far from the
+#'   rest is left off the scale. Arrows mark the intervals that are cut.
 #' @return Invisibly, a data frame of what was drawn: the rules, or each `variable` with whether it
 #'   is a `control`, and its difference `before` and `after` matching.
 #' @examples
 #' rules <- car(Survived ~ ., Titanic)
 #' plot(rules)
 #' plot(rules, rule = "Class=Crew")
+#' @rawNamespace S3method(ggplot2::autoplot, car_rules, autoplot_rules)
 #' @export
 plot.car_rules <- function(x, rule = NULL, n = 24, main = NULL,
-                           threads = getOption("causalmine.threads", 2L), ...) {
+                           threads = getOption("causalmine.threads", 2L), ..., labels = NULL,
+                           limits = NULL) {
   check_dots_empty(...)
   n <- check_count(n, max = Inf)
-  invisible(if (is.null(rule)) {
-    plot_forest(x, n, main)
+  if (!is.null(rule)) {
+    return(invisible(plot_balance(cohort_of_row(x, rule, threads), n, main)))
+  }
+  forest <- rule_forest(x, n)
+  if (nrow(forest$shown) == 0L) {
+    plot_nothing("No rule to show", main)
   } else {
-    plot_balance(cohort_of_row(x, rule, threads), n, main)
-  })
+    draw_forest(forest, labels, limits, main)
+  }
+  invisible(forest$shown)
 }
 
-plot_forest <- function(rules, n, main) {
-  if (measure_of(rules) != "odds_ratio") {
-    abort("bad_argument", "The forest plot shows odds ratios. Give `rule` to see the balance.")
-  }
-  check_rule_columns(
-    rules, c("lhs", "rhs", "crude_odds_ratio", "odds_ratio", "conf_low", "conf_high")
+autoplot_rules <- function(object, n = 24, main = NULL, ..., labels = NULL, limits = NULL) {
+  check_dots_empty(...)
+  forest <- rule_forest(object, check_count(n, max = Inf))
+  if (nrow(forest$shown) == 0L) abort("bad_argument", "`object` has no tested rule to show.")
+  ggplot_forest(forest, labels, limits, main)
+}
+
+rule_forest <- function(rules, n) {
+  measure <- measure_of(rules)
+  columns <- c(
+    crude = paste0("crude_", measure), estimate = measure, low = "conf_low", high = "conf_high"
   )
-  tested <- rules[!is.na(rules$odds_ratio), ]
-  if (nrow(tested) == 0L) {
-    plot_nothing("No rule to show", main)
-    return(tested)
-  }
+  check_rule_columns(rules, c("lhs", "rhs", columns))
+  tested <- rules[!is.na(rules[[measure]]), ]
   class <- match(tested$rhs, unique(tested$rhs))
   chosen <- utils::head(order(stats::ave(class, class, FUN = seq_along)), n)
-  chosen <- chosen[order(class[chosen], chosen)]
-  shown <- tested[chosen, ]
+  shown <- tested[chosen[order(class[chosen], chosen)], ]
   # Each class has a line for its heading.
   y <- seq_along(chosen) + match(shown$rhs, unique(shown$rhs))
-  labels <- character(max(y))
-  labels[y] <- shown$lhs
-  labels[-y] <- unique(shown$rhs)
-
-  ratios <- unlist(unclass(shown)[c("crude_odds_ratio", "odds_ratio", "conf_low", "conf_high")])
-  limits <- range(ratios[is.finite(log(ratios))], 0.8, 1.25)
-  if (!all(is.finite(log(ratios)))) limits <- limits * c(1 / 2, 2)^c(0 %in% ratios, Inf %in% ratios)
+  line <- match(seq_len(max(0L, y)), y)
+  label <- replace(shown$lhs[line], is.na(line), unique(shown$rhs))
   left_out <- if (nrow(tested) > n) paste0(" (", n, " of ", format_count(nrow(tested)), " rules)")
-  old <- open_rows(
-    labels, replace(rep(2L, max(y)), y, 1L), limits, "x", main, paste0("Odds ratio", left_out)
+  list(
+    shown = shown, is_ratio = measure %in% ratio_measures,
+    axis = paste0(capitalise(sub("_", " ", measure)), left_out),
+    rows = list2DF(c(list(label = label), lapply(columns, function(name) shown[[name]][line])))
   )
-  on.exit(graphics::par(old))
-  graphics::abline(v = 1, col = "grey30")
-  inside <- function(ratio) pmin(pmax(ratio, limits[1L]), limits[2L])
-  graphics::segments(
-    inside(shown$conf_low), y, inside(shown$conf_high), col = after_colour, lwd = 2
-  )
-  # An infinite estimate points off the scale.
-  marks <- ifelse(is.finite(log(shown$odds_ratio)), 16L, 17L)
-  draw_changes(
-    inside(shown$crude_odds_ratio), inside(shown$odds_ratio), y, c("Crude", "Matched"), marks
-  )
-  shown
 }
 
 plot_balance <- function(cohort, n, main) {
@@ -99,21 +96,22 @@ plot_balance <- function(cohort, n, main) {
   shown
 }
 
-# Starts a plot with a line for each label, top down, and returns the parameters to restore.
-open_rows <- function(labels, fonts, limits, log, main, axis) {
+# Starts a plot with a line for each label, top down, and returns the parameters to restore. Any
+# `numbers` stand to the right of the lines.
+open_rows <- function(labels, fonts, limits, log, main, axis, numbers = "") {
   graphics::plot.new()
   figure <- graphics::par("fin")
   line <- graphics::par("csi")
   vertical <- pmin(c(3.6, if (is.null(main)) 2 else 3.6) * line, figure[2L] / 4)
   spacing <- (figure[2L] - sum(vertical)) / length(labels)
   size <- max(0.3, min(0.9, spacing / line))
-  room <- 0.5 * figure[1L]
   width <- function(text) graphics::strwidth(text, "inches", cex = size, font = 2L)
+  size <- size * min(1, 0.28 * figure[1L] / max(width(numbers)))
+  room <- 0.5 * (figure[1L] - max(width(numbers)))
   size <- size * max(0.8, min(1, room / max(width(labels))))
   labels <- fit_labels(labels, room / width(labels), two_lines = spacing > 1.9 * size * line)
-  old <- graphics::par(
-    mai = c(vertical[1L], min(room, max(width(labels))) + line, vertical[2L], line)
-  )
+  sides <- c(min(room, max(width(labels))), max(width(numbers))) + line * size
+  old <- graphics::par(mai = c(rbind(vertical, sides)))
   graphics::plot.window(limits, c(length(labels) + 0.6, 0.4), log = log, yaxs = "i")
   graphics::abline(h = seq_along(labels), col = "grey93")
   ticks <- graphics::axTicks(1L)
@@ -121,6 +119,9 @@ open_rows <- function(labels, fonts, limits, log, main, axis) {
   graphics::mtext(
     labels, 2L, 0.4, at = seq_along(labels), las = 1L, font = fonts,
     cex = size * graphics::par("cex")
+  )
+  graphics::mtext(
+    numbers, 4L, 0.4, at = seq_along(numbers), las = 1L, cex = size * graphics::par("cex")
   )
   graphics::mtext(axis, 1L, 2.3, cex = 0.9 * graphics::par("cex"))
   if (!is.null(main)) {

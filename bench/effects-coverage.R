@@ -84,9 +84,10 @@ designs <- list(
     c(mean_of(exp, 0.5) - mean_of(exp, 0), exp(0.5)),
     function(d) stats::rnbinom(nrow(d), 2, mu = exp(d$risk + 0.5 * d$x))
   ),
-  `Ordered, mean rank` = design(c(mean_of(mean_rank, 0.5) - mean_of(mean_rank, 0), NA), function(d) {
-    ordered(findInterval(d$risk + 0.5 * d$x + stats::rlogis(nrow(d)), cuts))
-  }),
+  `Ordered, mean rank` = design(
+    c(mean_of(mean_rank, 0.5) - mean_of(mean_rank, 0), NA),
+    function(d) ordered(findInterval(d$risk + 0.5 * d$x + stats::rlogis(nrow(d)), cuts))
+  ),
   `Ordered, no effect` = design(c(0, 1), function(d) {
     ordered(findInterval(d$risk + stats::rlogis(nrow(d)), cuts))
   }),
@@ -154,7 +155,7 @@ rows <- lapply(grep(setting("only", "."), names(designs), value = TRUE), functio
   runs <- replicate(setting("sets", 400L), simplify = FALSE, {
     d <- design$data()
     d$y <- design$y(d)
-    effect <- suppressWarnings(do.call(causal_effect, c(arguments, list(data = d))))
+    effect <- suppressMessages(suppressWarnings(do.call(causal_effect, c(arguments, list(d)))))
     as.data.frame(effect)[is_known, ]
   })
   column <- function(name) matrix(vapply(runs, `[[`, truth, name), length(truth))

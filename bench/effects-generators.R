@@ -47,7 +47,9 @@ acic_cohort <- function(shapes, depth = 2L, strength = 1, exponential = FALSE, r
     cut <- stats::quantile(z, stats::runif(1L, 0.25, 0.75))
     switch(if (is.integer(column)) "line" else sample(shapes, 1L),
       line = if (is.integer(column)) column else z,
-      polynomial = standardise(drop(outer(pmin(pmax(z, -3), 3), 1:3, "^") %*% (stats::rnorm(3L) / 1:3))),
+      polynomial = standardise(
+        drop(outer(pmin(pmax(z, -3), 3), 1:3, "^") %*% (stats::rnorm(3L) / 1:3))
+      ),
       step = z > cut,
       kink = pmax(z - cut, 0)
     )

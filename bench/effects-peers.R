@@ -35,6 +35,8 @@ estimators <- list(
 
 # Calls job(estimator, ...) in the R that has the method's package.
 run_estimator <- function(method, job, ...) {
-  run <- if (method == "grf") in_peer_r else function(job, ...) job(...)
-  run(job, estimators[[method]], ...)
+  if (method != "grf") {
+    return(job(estimators[[method]], ...))
+  }
+  in_peer_r(job, estimators[[method]], ..., timeout = setting("timeout", 0L))
 }

@@ -1,6 +1,6 @@
 # The time of causal_effect() beside grf and MatchIt, on 2 threads.
 # Rscript bench/effects-speed.R [--rows=2000] [--columns=20] [--methods=causalmine,MatchIt,grf]
-#   [--matching=nearest] [--trees=2000]
+#   [--matching=nearest] [--trees=2000] [--timeout=SECONDS, for grf]
 
 source("bench/common.R")
 source("bench/measure.R")

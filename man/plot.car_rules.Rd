@@ -10,7 +10,9 @@
   n = 24,
   main = NULL,
   threads = getOption("causalmine.threads", 2L),
-  ...
+  ...,
+  labels = NULL,
+  limits = NULL
 )
 }
 \arguments{
@@ -26,14 +28,20 @@ classes in the order of \code{x}, and the variables are the least balanced.}
 \item{threads}{A whole number, the most threads to use. It does not change the result.}
 
 \item{...}{Must be empty.}
+
+\item{labels}{\code{NULL}, or new labels for a forest plot's lines, named by the old ones.}
+
+\item{limits}{\code{NULL}, or the two ends of a forest plot's axis. By default a value far from the
+rest is left off the scale. Arrows mark the intervals that are cut.}
 }
 \value{
 Invisibly, a data frame of what was drawn: the rules, or each \code{variable} with whether it
 is a \code{control}, and its difference \code{before} and \code{after} matching.
 }
 \description{
-Without \code{rule}, a forest plot: each rule's crude odds ratio beside the matched one and its
-interval. A line that crosses 1 is Simpson's paradox. With \code{rule}, the standardised difference
+Without \code{rule}, a forest plot: each rule's crude odds ratio, hazard ratio or difference beside
+the adjusted one and its interval. A dotted line that crosses the line of no effect is Simpson's
+paradox. \code{ggplot2::autoplot()} gives it as a ggplot. With \code{rule}, the standardised difference
 between exposed and unexposed rows in every other variable, before and after matching.
 }
 \details{

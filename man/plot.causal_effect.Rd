@@ -10,7 +10,9 @@
   measure = NULL,
   n = 24,
   main = NULL,
-  ...
+  ...,
+  labels = NULL,
+  limits = NULL
 )
 }
 \arguments{
@@ -34,9 +36,15 @@ overlap marked on the axis.
 \item{main}{A title, or \code{NULL}.}
 
 \item{...}{Must be empty.}
+
+\item{labels}{\code{NULL}, or new labels for a forest plot's lines, named by the old ones.}
+
+\item{limits}{\code{NULL}, or the two ends of a forest plot's axis. By default a value far from the
+rest is left off the scale. Arrows mark the intervals that are cut.}
 }
 \value{
-Invisibly, a data frame of what was drawn.
+Invisibly, a data frame of what was drawn. \code{ggplot2::autoplot()} gives the contrasts as a
+ggplot.
 }
 \description{
 Plot an effect, its balance, its overlap or its curves

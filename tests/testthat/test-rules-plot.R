@@ -44,3 +44,28 @@ test_that("balance is the standardised difference, and exact matching removes it
     expect_true(balance$control[1L])
   }
 })
+
+test_that("a forest keeps one huge ratio off its scale, and takes labels and limits", {
+  estimate <- c(NA, 1.5, 2, 3, 2.5, 1e9)
+  rows <- data.frame(label = letters[1:6], estimate, low = estimate / 1.3, high = estimate * 1.3)
+  forest <- list(rows = rows, is_ratio = TRUE, axis = "")
+  arranged <- arrange_forest(forest, c(b = "Bee"), NULL)
+  expect_equal(arranged$limits, c(0.8, 3.9))
+  expect_equal(which(arranged$rows$is_off), 6L)
+  expect_equal(arranged$rows$label[2L], "Bee")
+  expect_equal(arranged$rows$text[c(1L, 3L)], c("", "2.00 (1.54, 2.60)"))
+  expect_equal(which(arrange_forest(forest, NULL, c(1, 3))$rows$is_cut[, 2L]), 4:6)
+  expect_error(arrange_forest(forest, NULL, c(0, 3)), "above 0")
+  expect_error(arrange_forest(forest, "Bee", NULL), "named")
+})
+
+test_that("differences are drawn too, by base graphics and by ggplot2", {
+  withr::local_pdf(NULL)
+  rules <- car(len ~ ., ToothGrowth)
+  expect_setequal(plot(rules)$difference, rules$difference)
+  skip_if_not_installed("ggplot2")
+  drawn <- ggplot2::layer_data(ggplot2::autoplot(rules, limits = c(-50, 50)), 4L)
+  expect_setequal(stats::na.omit(drawn$x), rules$difference)
+  effect <- causal_effect(len ~ factor(dose), ToothGrowth, "supp")
+  expect_equal(ggplot2::layer_data(ggplot2::autoplot(effect), 3L)$x, c(NA, 0, effect$estimate))
+})
