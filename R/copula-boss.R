@@ -1,33 +1,51 @@
-#' Order search on a Gaussian copula
+#' Order search on mixed and incomplete data
 #'
-#' Learns a causal graph from mixed and incomplete data by best order score search (Andrews et al.
-#' 2023) on the posterior of a [copula_fit()]. It moves one variable at a time to the place in the
-#' causal order where the graph scores best. Of this package's searches it usually makes the fewest
-#' errors, above all with many variables, so start with it. It makes no tests of
-#' independence; where those are wanted, use [copula_pc()].
+#' Learns a causal graph by best order score search (Andrews et al. 2023), which moves one variable
+#' at a time to the place in the causal order where the graph scores best. Of this package's
+#' searches it usually makes the fewest errors, so start with it. Where each missing edge should
+#' rest on a test, use [copula_pc()]. Without `frequencies`, the result does not depend on the seed.
 #'
-#' The score is the Gaussian BIC on the latent scale. A value that is imputed says less than one
-#' that is measured, so each edge's penalty grows with the information that its pair has lost. A
-#' variable that acts through its category enters as a block of indicators, and an edge to a block
-#' needs evidence as rare as an edge to a single column does. Past about 50 variables the penalty of
-#' imputed pairs also grows with their number, so that chance edges stay few.
+#' @section The score:
+#' A complete table of categories is scored on its counts, by qNML (Silander et al. 2018), unless
+#' main effects describe it clearly better.
+#' Other data are scored by the Gaussian BIC on normal scores and indicators, with a curve where
+#' that pays. A Gaussian copula imputes missing values and the latent scales of the columns that
+#' act by theirs (see [copula_fit()]), and each edge's penalty grows with the information that its
+#' pair has lost. An edge to a factor needs evidence as rare as an edge to a number does.
 #'
-#' Prior knowledge restricts the orders and the parents that are tried. The search then runs once
-#' more without it, and if that graph scores clearly better, [graph_conflicts()] lists where it
-#' breaks the knowledge.
+#' A score also joins variables to mend its own misfit. So each edge must then pass the test of
+#' residuals that [copula_ci_test()] describes, in a backward search of the equivalence class
+#' (Chickering 2002). An effect that shifts neither a mean nor the chance of a category is missed,
+#' and so, outside tables of categories, is a product without main effects.
 #'
+#' @section Firm arrows:
+#' An arrow is `firm` if turning it round costs half of an edge's penalty, and none of 8 resamples
+#' joins the pair in another way. Tables of categories get only the first check. Firm arrows still
+#' assume that no common cause is hidden; [copula_fci()] does not.
+#'
+#' @section Prior knowledge:
+#' Knowledge restricts the orders and the parents that are tried. The search then runs once more
+#' without it, and [graph_conflicts()] lists each piece that alone costs half of an edge's penalty.
+#'
+#' @inheritSection copula_pc Clusters and sampling weights
 #' @inheritParams copula_pc
 #' @param penalty A positive number, the multiple of BIC's penalty that an edge costs. Larger values
 #'   give sparser graphs.
 #' @param restarts A whole number, how often to disturb the best order and climb again. The default,
 #'   `NULL`, falls from 100 with few variables to none past 200.
-#' @param frequencies `TRUE` or `FALSE`. If `TRUE`, the search is repeated on `runs` posterior
-#'   draws, each starting from the best order, and the graph is their vote.
+#' @param frequencies `TRUE` or `FALSE`. If `TRUE`, the search is repeated from the start on `runs`
+#'   resamples, with a tenth of the restarts, and the graph is their vote.
 #' @return A [causal_graph]. With `frequencies`, [edge_table()] has each edge's and each
 #'   direction's frequency.
 #' @references Andrews B, Ramsey J, Sanchez-Romero R, Camchong J, Kummerfeld E (2023). Fast scalable
 #'   and accurate discovery of DAGs using the best order score search and grow-shrink trees.
 #'   *NeurIPS 2023*.
+#'
+#'   Chickering DM (2002). Optimal structure identification with greedy search. *Journal of Machine
+#'   Learning Research* 3.
+#'
+#'   Silander T, Leppa-aho J, Jaasaari E, Roos T (2018). Quotient normalized maximum likelihood
+#'   criterion for learning Bayesian network structures. *AISTATS 2018*.
 #' @examples
 #' set.seed(1)
 #' simulated <- simulate_copula(n = 500, p = 10, unordered = 0.1, missing = 0.1)

@@ -11,6 +11,8 @@ settle_derived <- function(columns, variables, weights, threads, counting) {
   if (counting && all(variables$type[is.na(variables$left_out)] != "number")) {
     ties <- take(ties, ties$kind != "grouping")
   }
+  # Two flags often exclude each other without being one factor, and an edge then says so.
+  ties <- take(ties, ties$kind != "dummies" | lengths(ties$columns) > 2L)
   inform_of_ties(ties, word_remedies(ties$kind))
   sources <- list()
   for (k in seq_along(ties$kind)) {

@@ -2,7 +2,8 @@
 #'
 #' Draws the latent correlation matrix from its posterior under the extended rank likelihood (Hoff
 #' 2007), which uses only the order of each column's values. No row is dropped, and values may be
-#' missing at random. One fit can feed several searches, which then take a fraction of its time.
+#' missing at random. A fit can also feed the searches and [copula_ci_test()]. For those it keeps
+#' the ranks of the fitted columns, row by row, and no other data.
 #'
 #' @section How columns are read:
 #' | Read as | When | What the model does |
@@ -11,7 +12,7 @@
 #' | ordinal | up to 20 ordered values, seen twice each on average | cuts a latent normal |
 #' | tied | more values, but one fills 5% of the rows and at least 5 | cuts around the ties |
 #' | continuous | any other numbers or dates | uses their normal scores |
-#' | unordered | a factor or text with three values or more | indicators, and a multinomial probit |
+#' | unordered | a factor or text with three values or more | indicators |
 #'
 #' Unordered levels with fewer than 5 rows, or past the 49 most common, are pooled; a pool with
 #' fewer than 5 rows joins the most common level. An unordered column has no latent scale, so its
@@ -19,12 +20,14 @@
 #' column that is constant or repeats another, which is left out. [causalmine-data] describes how
 #' text, labels and dates are understood.
 #'
-#' A binary or ordinal column can act on others through its latent scale, as a symptom score does,
-#' or through its category, as sex or a treatment does. The fit weighs both readings by whether they
-#' separate the column's neighbours, and reports the verdict as `acts_by`. It is `"scale"` until the
-#' data speak against that, and `"either"` where tests allow for both. For a verdict of
-#' `"category"` the sampler runs again, with the column as indicators, to serve the tests and
-#' searches; `cor` and `draws` always describe the plain copula.
+#' A column with ties can act on others through its latent scale, as a symptom score does, or
+#' through its category, as sex or a treatment does. The fit weighs both readings by whether they
+#' separate the column's neighbours, and reports the verdict as `acts_by`: `"category"`, `"scale"`,
+#' or `"either"` where the searches take the scale and tests allow for both. The seed plays no part.
+#'
+#' A column that others determine, such as a total or a rounded copy, is left out of the searches,
+#' and dummies are searched as one factor. A message names them. `cor` and `draws` always describe
+#' the plain copula of the columns as they are.
 #'
 #' @section Prior and convergence:
 #' The covariance has an inverse Wishart prior with one more degree of freedom than columns, under
@@ -38,11 +41,14 @@
 #' tenth of all draws). Until then, or until `max_sweeps`, their length and thinning double.
 #' Complete continuous data need no Markov chain: the draws are independent.
 #'
+#' The searches read a short run of their own, and only if a value is missing or a column acts by
+#' its scale. It has 2 chains, 30 sweeps of warm-up and 32 to 128 imputations from each, unless the
+#' arguments say otherwise, and doubles until the split R-hat is at most 1.2. A scale on which it is
+#' stuck is given up. Its random stream is fixed, and a graph says if it did not converge.
+#'
 #' @section Limits:
-#' At most 2,000 columns, counting each further unordered level as one; 5,000 variables and levels
-#' in all; and 2 GB of draws. With tied or missing values there must be more rows than columns.
-#' Where two unordered columns have more than 8 levels, each ordered one counts four more towards
-#' the 5,000. Past these limits, use [rank_pc()].
+#' At most 2,000 columns, counting each further unordered level as one, and 2 GB of draws. With tied
+#' or missing values there must be more rows than columns. Past these limits, use [rank_pc()].
 #'
 #' @param data A data frame, matrix or table, read as [causalmine-data] describes.
 #' @param chains A whole number of chains, from 1 to 64.

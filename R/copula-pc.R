@@ -1,26 +1,45 @@
 #' Copula PC and Stable Copula PC
 #'
 #' Learns a causal graph from mixed and incomplete data by tests of conditional independence (Cui,
-#' Groot and Heskes 2016). `copula_pc()` searches once, on the posterior mean of a [copula_fit()].
-#' `stable_copula_pc()` searches many posterior draws and keeps the edges that most of them hold.
+#' Groot and Heskes 2016). `copula_pc()` searches once. `stable_copula_pc()` searches many resamples
+#' and keeps the edges that most of them hold.
 #'
 #' Choose these when each missing edge should rest on a test that you can report, as
 #' [separated_by()] does. For the fewest errors in the graph, choose [copula_boss()].
 #'
+#' A quick test on normal scores, indicators and curves tries every conditioning set. For each pair
+#' that it leaves joined, [copula_ci_test()]'s test of residuals tries the most promising set of
+#' each size. Where the colliders found fit no DAG, the score of [copula_boss()] directs the edges,
+#' so the result is an equivalence class. `colliders = "conservative"` and the published test leave
+#' such contradictions standing. The result of `copula_pc()` does not depend on the seed, unless
+#' the test is the published one.
+#'
+#' @section Clusters and sampling weights:
+#' With `cluster` or `sampling_weights`, each test and each edge's penalty takes its variance from
+#' the design, and resamples draw whole clusters. This needs about 20 clusters. Nothing is then
+#' imputed: every column acts as it was observed, a missing value stands at its column's mean while
+#' edges are proposed, and the test of residuals uses the rows that are complete for it.
+#'
 #' @section Hubs:
 #' Past 20,000 conditioning sets of one size, the search grows one set greedily. Past 10
-#' neighbours, the 10 most relevant vote on a collider. Printing names the variables concerned.
+#' neighbours, the 10 most relevant vote on a collider. Both limits fall where many columns are
+#' factors. Printing names the variables concerned.
 #'
 #' @param x A data frame (or matrix or table), or a result of [copula_fit()].
 #' @param test `"calibrated"` is [copula_ci_test()], which holds its level for every kind of pair.
 #'   `"effective_n"` is the published test: Fisher's z on `x$cor` with `x$n_eff` rows for every
 #'   pair. It rejects too often between discrete variables, and cannot take unordered ones.
-#' @param runs A whole number, how many posterior draws to search.
+#' @param runs A whole number, how many resamples to search (posterior draws, for the
+#'   published test).
 #' @param threshold A number from 0 to 1. An edge stays if more than this share of the runs hold it.
 #' @inheritParams pc-arguments
 #' @inheritParams knowledge-arguments
 #' @inheritParams shared-arguments
-#' @param ... Arguments for [copula_fit()], if `x` is data.
+#' @param ... If `x` is data, `chains`, `warmup`, `draws` and `max_sweeps` as in [copula_fit()].
+#' @param weights `NULL`, or how often each row of the data was seen: whole numbers, or the name of
+#'   the column that holds them. A search then costs the rows given, not the cases.
+#' @param cluster,sampling_weights `NULL`, or the name of a column of the data, which then is no
+#'   node: the unit that rows were sampled in, and each row's inverse chance of being sampled.
 #' @return A [causal_graph]. That of `stable_copula_pc()` has each edge's and each direction's
 #'   frequency in [edge_table()]. Its sets in [separated_by()], but for the empty one, come with
 #'   their p-values from one of the first draws.

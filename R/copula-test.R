@@ -3,23 +3,26 @@
 #' Tests whether two variables are independent given others. It has the arguments that pcalg
 #' expects of a test, so `pcalg::fci()` and its kin can use it.
 #'
-#' The statistic is Fisher's z of the latent partial correlation, pooled over the data sets that the
-#' sampler completed. Its variance is that of complete data plus its variance between those data
-#' sets (Rubin's rules), so each pair is judged by its own information. Where a variable enters as a
-#' block of categories, the statistic is Wilks' lambda, scaled in the same way. Between two such
-#' blocks, one is replaced by the latent utilities of a multinomial probit, if it has at most 8
-#' levels, so that a shared cause does not make them seem dependent. If both have more, the test
-#' also conditions on a curve of degree 4 in each ordered variable of `S`. That allows for one
-#' strong shared cause, but not fully for several, nor for levels that occur only at its extremes.
+#' Each of `x` and `y` is fitted on `S` by its own likelihood: a logit for a category, least squares
+#' for normal scores, or the cells of the table where `S` is discrete. The fits have curves and
+#' products while there are ten rows for each term. The statistic is the generalised covariance
+#' measure of the two residuals (Shah and Peters 2020), referred to a scaled chi-square with its own
+#' mean and variance, so that rare levels keep the level. A twentieth of the level goes to the
+#' curves of each ordered variable, which finds a U. The test uses the rows in which `x`, `y` and
+#' `S` are all observed, so being missing should depend on nothing but `S`.
 #'
-#' A discrete variable in `S` is taken as its latent scale or as its category, as [copula_fit()]
-#' found. Where that is undecided, the hypothesis is independence under either reading.
+#' If a variable in `S` acts by its latent scale, as [copula_fit()] found, the statistic is Fisher's
+#' z of the partial correlation, or Wilks' lambda, pooled over the copula's imputations by Rubin's
+#' rules. Where that reading is undecided, the hypothesis is independence under either one. A fit
+#' that was saved by version 0.1 holds no columns, and always gets this second statistic.
 #'
 #' @param x,y Each the position or the name of a column of the fitted data.
 #' @param S The positions or names of the columns to condition on; it may be empty.
 #' @param suffStat A result of [copula_fit()].
 #' @return The p-value. It is 0, which keeps an edge, where no test can be made: there are too few
 #'   rows, or `S` determines `x` or `y`. It is 1 for a column that the fit left out.
+#' @references Shah RD, Peters J (2020). The hardness of conditional independence testing and the
+#'   generalised covariance measure. *Annals of Statistics* 48.
 #' @examples
 #' set.seed(1)
 #' fit <- copula_fit(airquality[1:4])

@@ -1,5 +1,5 @@
 # Whether the posterior and the test are calibrated.
-# Usage: Rscript bench/copula-calibration.R [--sets=150] [--seed=2027]
+# Usage: Rscript bench/copula-calibration.R [--sets=150] [--seed=2027] [--posterior=TRUE]
 
 source("bench/common.R")
 source("tests/testthat/helper-copula.R")
@@ -7,17 +7,19 @@ source("tests/testthat/helper-copula.R")
 sets <- setting("sets", 150L)
 set.seed(setting("seed", 2027L))
 
-ranks <- replicate(10L * sets, calibration_ranks(n = 200, draws = 19L))
-uniformity <- function(ranks) stats::chisq.test(tabulate(ranks + 1, 20))$p.value
-show_table(data.frame(
-  pair = c(
-    "rare binary, binary", "rare binary, ordinal", "binary, ordinal", "rare binary, continuous",
-    "binary, continuous", "ordinal, continuous"
-  ),
-  "inside the 90% interval" = rowMeans(ranks > 0 & ranks < 19),
-  "p of uniform ranks" = apply(ranks, 1L, uniformity),
-  check.names = FALSE
-), paste("Simulation-based calibration,", 10L * sets, "data sets"))
+if (setting("posterior", TRUE)) {
+  ranks <- suppressMessages(replicate(10L * sets, calibration_ranks(n = 200, draws = 19L)))
+  uniformity <- function(ranks) stats::chisq.test(tabulate(ranks + 1, 20))$p.value
+  show_table(data.frame(
+    pair = c(
+      "rare binary, binary", "rare binary, ordinal", "binary, ordinal", "rare binary, continuous",
+      "binary, continuous", "ordinal, continuous"
+    ),
+    "inside the 90% interval" = rowMeans(ranks > 0 & ranks < 19),
+    "p of uniform ranks" = apply(ranks, 1L, uniformity),
+    check.names = FALSE
+  ), paste("Simulation-based calibration,", 10L * sets, "data sets"))
+}
 
 # What copula_fit() keeps for the test, without the posterior that the test does not use.
 model_of <- function(data) {

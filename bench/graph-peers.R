@@ -1,6 +1,6 @@
 # Errors of the graph searches on other generators and on real data, beside pcalg, bnlearn and
 # rCausalMGM at their usual settings. bnlearn runs in the R of CAUSALMINE_PEER_RSCRIPT.
-# Usage: Rscript bench/graph-peers.R [--sets=6] [--seed=2027]
+# Usage: Rscript bench/graph-peers.R [--sets=6] [--seed=2027] [--only=REGEX]
 
 source("bench/common.R")
 
@@ -82,12 +82,13 @@ designs <- list(
   "both kinds act" = list(observed = 0.5),
   "unordered" = list(unordered = 0.3, binary = 0.1, ordinal = 0.1, observed = 1)
 )
-errors <- lapply(designs, function(design) {
+only <- setting("only", ".")
+errors <- lapply(designs[grepl(only, names(designs))], function(design) {
   set.seed(setting("seed", 2027L))
   arguments <- c(list(n = 1000, p = 20, degree = 3), design)
   mean_errors(replicate(setting("sets", 6L), do.call(simulate_copula, arguments), FALSE))
 })
-for (name in c("sachs", "alarm")) {
+for (name in grep(only, c("sachs", "alarm"), value = TRUE)) {
   data <- read_public_data(name)
   if (is.null(data)) next
   if (name == "sachs") data$condition <- factor(read_public_data("sachs_condition")[[1L]])

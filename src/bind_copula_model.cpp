@@ -147,6 +147,9 @@ CopulaModel view_model(const Rcpp::List& stored, const Nodes& wanted) {
     if (wanted.empty() || std::count(wanted.begin(), wanted.end(), node) > 0)
       sample.columns[node] = read_column(columns[node], sample.rows);
   }
+  model.counted = wanted.empty() && Rcpp::as<bool>(stored["counted"]);
+  for (const CodedColumn& column : sample.columns)
+    require_intact(!model.counted || column.complete);
   return model;
 }
 
@@ -180,7 +183,7 @@ Rcpp::List copula_model_cpp(const Rcpp::List& columns, const Rcpp::List& run,
           Named("count") = static_cast<int>(model.table.count), Named("rows") = model.table.rows),
       Named("nodes") = wrap_nodes(model.nodes), Named("columns") = coded,
       Named("weights") = model.sample.weights, Named("groups") = columns["groups"],
-      Named("counted") = is_table_of_categories(model), Named("pooled") = prepared.pooled_levels,
+      Named("counted") = model.counted, Named("pooled") = prepared.pooled_levels,
       Named("chain") = Rcpp::List::create(Named("sweeps") = static_cast<int>(convergence.sweeps),
                                           Named("rhat") = convergence.largest_rhat,
                                           Named("converged") = convergence.converged));

@@ -53,6 +53,14 @@ test_that("the search of counts reaches the best qNML of all orders", {
   expect_equal(sum(sapply(1:4, function(v) local(v, which(arcs[, v] & place < place[v])))), best_of(1:4))
 })
 
+test_that("categories whose effects add up are not scored on their counts", {
+  set.seed(11)
+  simulated <- simulate_copula(1000, 20, 3, 0.3, 0.3, unordered = 0.4, observed = 1)
+  graph <- suppressMessages(copula_boss(simulated$data))
+  expect_match(search_record(graph)$method$description, "score was BIC", all = FALSE)
+  expect_gt(compare_graphs(graph, simulated$dag)$tpr, 0.8)
+})
+
 test_that("a U is found and directed, in a number and in a flag", {
   set.seed(3)
   x <- rnorm(2000)

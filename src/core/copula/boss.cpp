@@ -102,7 +102,7 @@ BestDag best_dag(const CopulaModel& model, const BossOptions& options, Refuter& 
                  const Knowledge& knowledge, const Context& context) {
   auto score = std::make_shared<GaussianScore>(table_score(model, options.penalty, {}, context));
   Nodes start = score->order_by_association();
-  if (is_table_of_categories(model)) {
+  if (model.counted) {
     return propose(std::make_shared<CountsScore>(counts_score(model, options.penalty, context)),
                    start, options.restarts, knowledge, context);
   }
@@ -137,7 +137,7 @@ Nodes best_order_of(const std::vector<Edge>& edges, const Nodes& start, const Co
   // Tests have found the edges already, so they cost next to nothing.
   constexpr double kPenalty = 0.01;
   std::unique_ptr<Score> whole;
-  if (is_table_of_categories(model)) {
+  if (model.counted) {
     whole = std::make_unique<CountsScore>(counts_score(model, kPenalty, context));
   } else {
     whole = std::make_unique<GaussianScore>(table_score(model, kPenalty, {}, context));

@@ -14,8 +14,6 @@ namespace {
 
 // Keeps the correlations positive definite through rounding and exact dependence.
 constexpr double kShrinkage = 1 - Imputations::kLeastVariance;
-// The default of copula_boss().
-constexpr double kUsualMultiple = 2.5;
 
 // Scratch space for one thread.
 class PairPenalties {
@@ -147,16 +145,6 @@ GaussianScore table_score(const CopulaModel& model, double multiple, const Order
     }
   });
   return score;
-}
-
-bool is_table_of_categories(const CopulaModel& model) {
-  const auto is_category = [](const CodedColumn& column) {
-    return column.discrete() && column.complete;
-  };
-  const auto by_scale = [](const CopulaNode& node) { return node.by_scale; };
-  return model.has_sample() && model.sample.group_count == 0 &&
-         std::all_of(model.sample.columns.begin(), model.sample.columns.end(), is_category) &&
-         std::none_of(model.nodes.begin(), model.nodes.end(), by_scale);
 }
 
 CountsScore counts_score(const CopulaModel& model, double multiple, const Context& context) {

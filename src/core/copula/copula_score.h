@@ -10,6 +10,9 @@
 
 namespace causalmine {
 
+// The default penalty of copula_boss().
+inline constexpr double kUsualMultiple = 2.5;
+
 // The Gaussian likelihood of the table. `multiple` scales the penalty of BIC. An imputed value
 // carries less information than a measured one, so each edge's penalty grows with the inflation of
 // its pair's variance. That is taken given the parents that the two have in `dag`, which may be
@@ -22,9 +25,6 @@ GaussianScore without_curves(GaussianScore score);
 
 // Puts the correlations `mean` of the model's slots into a score.
 void set_correlations(GaussianScore& score, const CopulaModel& model, const double* mean);
-
-// Whether the data are a complete table of categories, whose likelihood is that of its counts.
-bool is_table_of_categories(const CopulaModel& model);
 
 // The model must outlive the score.
 CountsScore counts_score(const CopulaModel& model, double multiple, const Context& context);

@@ -7,6 +7,7 @@
 #include "core/copula/clusters.h"
 #include "core/copula/moments.h"
 #include "core/copula/readings.h"
+#include "core/copula/score_choice.h"
 
 namespace causalmine {
 namespace {
@@ -133,6 +134,7 @@ PreparedModel prepare_model(const std::vector<MarginInput>& inputs,
   if (sample.group_count > 0) add_group_deviations(table, values, sample, context);
   set_table(prepared, std::move(table), values.slots);
   add_curves(prepared, margins, std::move(values), context);
+  model.counted = suits_counts(model, context);
   return prepared;
 }
 

@@ -32,6 +32,8 @@ struct CopulaModel {
   std::vector<CopulaNode> nodes;
   // It has no columns if the model was saved in format 1.
   Sample sample;
+  // Whether the order search scores its counts, and not its table.
+  bool counted = false;
 
   bool has_sample() const { return !sample.columns.empty(); }
 };

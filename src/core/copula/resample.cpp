@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "core/copula/clusters.h"
-#include "core/copula/copula_score.h"
 #include "core/linalg/combinations.h"
 #include "core/random/variates.h"
 #include "core/runtime/pack.h"
@@ -94,7 +93,7 @@ Resample resample(const CopulaModel& model, std::size_t draw, Stream stream,
                   const Context& context) {
   Resample drawn{model, resample_table(model, draw, Stream(stream.bits(), {}), context)};
   drawn.model.table.mean = drawn.mean.data();
-  if (is_table_of_categories(model)) draw_rows(drawn.model.sample, stream, context);
+  if (model.counted) draw_rows(drawn.model.sample, stream, context);
   return drawn;
 }
 

@@ -17,8 +17,6 @@ namespace {
 
 // The usual ten rows for each term (Peduzzi et al. 1996).
 constexpr double kRowsPerTerm = 10;
-// Past this many coefficients, curves and products would take seconds for one test.
-constexpr std::size_t kMostCoefficients = 256;
 // A logit only gives the shape that least squares then corrects on all rows, so it is fitted on
 // about this many.
 constexpr std::size_t kLogitRows = 2048;

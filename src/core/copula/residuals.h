@@ -9,6 +9,9 @@
 
 namespace causalmine {
 
+// Past this many coefficients, one regression would take seconds.
+inline constexpr std::size_t kMostCoefficients = 256;
+
 // Each padded with zeros for packs.
 using FloatColumns = std::vector<AlignedVector<float>>;
 

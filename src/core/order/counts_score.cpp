@@ -70,12 +70,11 @@ inline double CountsScore::count_term(double count) const {
                                                                 : rounded(count * std::log(count));
 }
 
-// The approximation of Szpankowski and Weinberger (2012).
-double CountsScore::regret(double cells) const {
+double regret(double cells, double total) {
   if (cells == 1) return 0;
-  const double ratio = cells / total_;
+  const double ratio = cells / total;
   const double root = 0.5 + 0.5 * std::sqrt(1 + 4 / ratio);
-  return rounded(total_ * (std::log(ratio) + (ratio + 2) * std::log(root) - 1 / root) -
+  return rounded(total * (std::log(ratio) + (ratio + 2) * std::log(root) - 1 / root) -
                  0.5 * std::log(root + 2 / ratio));
 }
 
@@ -164,7 +163,7 @@ class CountsScore::Counter : public Scorer {
         own = smaller->second.extended[set[k]];
     }
     if (!std::isnan(own)) return own;
-    double sum = -score_.regret(find_cells(set));
+    double sum = -regret(find_cells(set), score_.total_);
     totals_.assign(cells_.bound(), 0);
     for (std::size_t row = 0; row < table_.rows; ++row)
       totals_[cells_.of_rows()[row]] += table_.weights == nullptr ? 1 : table_.weights[row];
@@ -177,9 +176,9 @@ class CountsScore::Counter : public Scorer {
     if (!extended.empty()) return extended;
     const double cells = find_cells(set);
     sort_rows();
-    double& own = sets_[key_of_set(set)].own = -score_.regret(cells);
+    double& own = sets_[key_of_set(set)].own = -regret(cells, score_.total_);
     for (const LevelCodes& column : table_.columns)
-      extended.push_back(-score_.regret(cells * static_cast<double>(column.levels)));
+      extended.push_back(-regret(cells * static_cast<double>(column.levels), score_.total_));
     for (std::size_t cell = 0, begin = 0; cell < cells_.bound(); begin = ends_[cell++]) {
       if (begin == ends_[cell]) continue;
       const double total = count_levels({begin, ends_[cell]});

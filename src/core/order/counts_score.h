@@ -19,6 +19,9 @@ struct CountedRows {
   const double* weights = nullptr;
 };
 
+// Of the multinomial, by the approximation of Szpankowski and Weinberger (2012).
+double regret(double cells, double total);
+
 class CountsScore : public Score {
  public:
   CountsScore(CountedRows table, double edge_cost, const Context& context);
@@ -31,7 +34,6 @@ class CountsScore : public Score {
   class Counter;
 
   double count_term(double count) const;
-  double regret(double cells) const;
 
   CountedRows table_;
   double total_;
