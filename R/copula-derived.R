@@ -62,7 +62,7 @@ fill_follow_up <- function(column, question) {
   replace(column, "values", list(values))
 }
 
-# A flag is set where it has its rarer value, or its higher one if the flags then exclude each other.
+# A flag is set at its higher value, or at its rarer one if those would not exclude each other.
 merge_dummies <- function(flags) {
   high <- lapply(flags, function(flag) flag$values == max(flag$values, na.rm = TRUE))
   if (any(Reduce(`+`, high) > 1L, na.rm = TRUE)) {

@@ -23,7 +23,7 @@
 #' A column with ties can act on others through its latent scale, as a symptom score does, or
 #' through its category, as sex or a treatment does. The fit weighs both readings by whether they
 #' separate the column's neighbours, and reports the verdict as `acts_by`: `"category"`, `"scale"`,
-#' or `"either"` where the searches take the scale and tests allow for both. The seed plays no part.
+#' or `"either"` where the searches take the scale on weak evidence. The seed plays no part.
 #'
 #' A column that others determine, such as a total or a rounded copy, is left out of the searches,
 #' and dummies are searched as one factor. A message names them. `cor` and `draws` always describe

@@ -25,7 +25,8 @@
 #' neighbours, the 10 most relevant vote on a collider. Both limits fall where many columns are
 #' factors. Printing names the variables concerned.
 #'
-#' @param x A data frame (or matrix or table), or a result of [copula_fit()].
+#' @param x A data frame (or matrix or table), a dbplyr lazy table (see [causalmine-databases]), or
+#'   a result of [copula_fit()].
 #' @param test `"calibrated"` is [copula_ci_test()], which holds its level for every kind of pair.
 #'   `"effective_n"` is the published test: Fisher's z on `x$cor` with `x$n_eff` rows for every
 #'   pair. It rejects too often between discrete variables, and cannot take unordered ones.

@@ -11,10 +11,10 @@
 #' curves of each ordered variable, which finds a U. The test uses the rows in which `x`, `y` and
 #' `S` are all observed, so being missing should depend on nothing but `S`.
 #'
-#' If a variable in `S` acts by its latent scale, as [copula_fit()] found, the statistic is Fisher's
-#' z of the partial correlation, or Wilks' lambda, pooled over the copula's imputations by Rubin's
-#' rules. Where that reading is undecided, the hypothesis is independence under either one. A fit
-#' that was saved by version 0.1 holds no columns, and always gets this second statistic.
+#' If a variable in `S` may act by its latent scale, as [copula_fit()] found, a second test must
+#' reject too: Fisher's z of the partial correlation, or Wilks' lambda, pooled over the copula's
+#' imputations by Rubin's rules. The hypothesis is then independence under either reading. A fit
+#' that was saved by version 0.1 holds no columns, and gets the second test alone.
 #'
 #' @param x,y Each the position or the name of a column of the fitted data.
 #' @param S The positions or names of the columns to condition on; it may be empty.

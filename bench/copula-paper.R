@@ -47,7 +47,7 @@ draw_panel <- function(shown, score) {
   graphics::title(sprintf("%s: p = %d, degree %d", toupper(score), situation$p, situation$degree))
 }
 
-grDevices::png(setting("plot", "docs/copula-paper.png"), 1100, 900, res = 120)
+grDevices::png(setting("plot", "copula-paper.png"), 1100, 900, res = 120)
 graphics::par(mfrow = c(4L, 3L), mar = c(2.5, 1, 2, 1), oma = c(0, 8, 0, 0))
 last <- which(means$n == max(rows))
 for (shown in split(last, means[last, c("degree", "p")])) {

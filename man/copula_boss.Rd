@@ -2,7 +2,7 @@
 % Please edit documentation in R/copula-boss.R
 \name{copula_boss}
 \alias{copula_boss}
-\title{Order search on a Gaussian copula}
+\title{Order search on mixed and incomplete data}
 \usage{
 copula_boss(
   x,
@@ -22,7 +22,8 @@ copula_boss(
 )
 }
 \arguments{
-\item{x}{A data frame (or matrix or table), or a result of \code{\link[=copula_fit]{copula_fit()}}.}
+\item{x}{A data frame (or matrix or table), a dbplyr lazy table (see \link{causalmine-databases}), or
+a result of \code{\link[=copula_fit]{copula_fit()}}.}
 
 \item{penalty}{A positive number, the multiple of BIC's penalty that an edge costs. Larger values
 give sparser graphs.}
@@ -30,10 +31,11 @@ give sparser graphs.}
 \item{restarts}{A whole number, how often to disturb the best order and climb again. The default,
 \code{NULL}, falls from 100 with few variables to none past 200.}
 
-\item{frequencies}{\code{TRUE} or \code{FALSE}. If \code{TRUE}, the search is repeated on \code{runs} posterior
-draws, each starting from the best order, and the graph is their vote.}
+\item{frequencies}{\code{TRUE} or \code{FALSE}. If \code{TRUE}, the search is repeated from the start on \code{runs}
+resamples, with a tenth of the restarts, and the graph is their vote.}
 
-\item{runs}{A whole number, how many posterior draws to search.}
+\item{runs}{A whole number, how many resamples to search (posterior draws, for the
+published test).}
 
 \item{threshold}{A number from 0 to 1. An edge stays if more than this share of the runs hold it.}
 
@@ -47,30 +49,60 @@ joined at all, forbid both directions.}
 
 \item{threads}{A whole number, the most threads to use. It does not change the result.}
 
-\item{...}{Arguments for \code{\link[=copula_fit]{copula_fit()}}, if \code{x} is data.}
+\item{...}{If \code{x} is data, \code{chains}, \code{warmup}, \code{draws} and \code{max_sweeps} as in \code{\link[=copula_fit]{copula_fit()}}.}
+
+\item{weights}{\code{NULL}, or how often each row of the data was seen: whole numbers, or the name of
+the column that holds them. A search then costs the rows given, not the cases.}
+
+\item{cluster, sampling_weights}{\code{NULL}, or the name of a column of the data, which then is no
+node: the unit that rows were sampled in, and each row's inverse chance of being sampled.}
 }
 \value{
 A \link{causal_graph}. With \code{frequencies}, \code{\link[=edge_table]{edge_table()}} has each edge's and each
 direction's frequency.
 }
 \description{
-Learns a causal graph from mixed and incomplete data by best order score search (Andrews et al.
-2023) on the posterior of a \code{\link[=copula_fit]{copula_fit()}}. It moves one variable at a time to the place in the
-causal order where the graph scores best. Of this package's searches it usually makes the fewest
-errors, above all with many variables, so start with it. It makes no tests of
-independence; where those are wanted, use \code{\link[=copula_pc]{copula_pc()}}.
+Learns a causal graph by best order score search (Andrews et al. 2023), which moves one variable
+at a time to the place in the causal order where the graph scores best. Of this package's
+searches it usually makes the fewest errors, so start with it. Where each missing edge should
+rest on a test, use \code{\link[=copula_pc]{copula_pc()}}. Without \code{frequencies}, the result does not depend on the seed.
 }
-\details{
-The score is the Gaussian BIC on the latent scale. A value that is imputed says less than one
-that is measured, so each edge's penalty grows with the information that its pair has lost. A
-variable that acts through its category enters as a block of indicators, and an edge to a block
-needs evidence as rare as an edge to a single column does. Past about 50 variables the penalty of
-imputed pairs also grows with their number, so that chance edges stay few.
+\section{The score}{
 
-Prior knowledge restricts the orders and the parents that are tried. The search then runs once
-more without it, and if that graph scores clearly better, \code{\link[=graph_conflicts]{graph_conflicts()}} lists where it
-breaks the knowledge.
+A complete table of categories is scored on its counts, by qNML (Silander et al. 2018), unless
+main effects describe it clearly better.
+Other data are scored by the Gaussian BIC on normal scores and indicators, with a curve where
+that pays. A Gaussian copula imputes missing values and the latent scales of the columns that
+act by theirs (see \code{\link[=copula_fit]{copula_fit()}}), and each edge's penalty grows with the information that its
+pair has lost. An edge to a factor needs evidence as rare as an edge to a number does.
+
+A score also joins variables to mend its own misfit. So each edge must then pass the test of
+residuals that \code{\link[=copula_ci_test]{copula_ci_test()}} describes, in a backward search of the equivalence class
+(Chickering 2002). An effect that shifts neither a mean nor the chance of a category is missed,
+and so, outside tables of categories, is a product without main effects.
 }
+
+\section{Firm arrows}{
+
+An arrow is \code{firm} if turning it round costs half of an edge's penalty, and none of 8 resamples
+joins the pair in another way. Tables of categories get only the first check. Firm arrows still
+assume that no common cause is hidden; \code{\link[=copula_fci]{copula_fci()}} does not.
+}
+
+\section{Prior knowledge}{
+
+Knowledge restricts the orders and the parents that are tried. The search then runs once more
+without it, and \code{\link[=graph_conflicts]{graph_conflicts()}} lists each piece that alone costs half of an edge's penalty.
+}
+
+\section{Clusters and sampling weights}{
+
+With \code{cluster} or \code{sampling_weights}, each test and each edge's penalty takes its variance from
+the design, and resamples draw whole clusters. This needs about 20 clusters. Nothing is then
+imputed: every column acts as it was observed, a missing value stands at its column's mean while
+edges are proposed, and the test of residuals uses the rows that are complete for it.
+}
+
 \examples{
 set.seed(1)
 simulated <- simulate_copula(n = 500, p = 10, unordered = 0.1, missing = 0.1)
@@ -82,4 +114,10 @@ compare_graphs(graph, simulated$dag)
 Andrews B, Ramsey J, Sanchez-Romero R, Camchong J, Kummerfeld E (2023). Fast scalable
 and accurate discovery of DAGs using the best order score search and grow-shrink trees.
 \emph{NeurIPS 2023}.
+
+Chickering DM (2002). Optimal structure identification with greedy search. \emph{Journal of Machine
+Learning Research} 3.
+
+Silander T, Leppa-aho J, Jaasaari E, Roos T (2018). Quotient normalized maximum likelihood
+criterion for learning Bayesian network structures. \emph{AISTATS 2018}.
 }

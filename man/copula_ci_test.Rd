@@ -22,17 +22,18 @@ Tests whether two variables are independent given others. It has the arguments t
 expects of a test, so \code{pcalg::fci()} and its kin can use it.
 }
 \details{
-The statistic is Fisher's z of the latent partial correlation, pooled over the data sets that the
-sampler completed. Its variance is that of complete data plus its variance between those data
-sets (Rubin's rules), so each pair is judged by its own information. Where a variable enters as a
-block of categories, the statistic is Wilks' lambda, scaled in the same way. Between two such
-blocks, one is replaced by the latent utilities of a multinomial probit, if it has at most 8
-levels, so that a shared cause does not make them seem dependent. If both have more, the test
-also conditions on a curve of degree 4 in each ordered variable of \code{S}. That allows for one
-strong shared cause, but not fully for several, nor for levels that occur only at its extremes.
+Each of \code{x} and \code{y} is fitted on \code{S} by its own likelihood: a logit for a category, least squares
+for normal scores, or the cells of the table where \code{S} is discrete. The fits have curves and
+products while there are ten rows for each term. The statistic is the generalised covariance
+measure of the two residuals (Shah and Peters 2020), referred to a scaled chi-square with its own
+mean and variance, so that rare levels keep the level. A twentieth of the level goes to the
+curves of each ordered variable, which finds a U. The test uses the rows in which \code{x}, \code{y} and
+\code{S} are all observed, so being missing should depend on nothing but \code{S}.
 
-A discrete variable in \code{S} is taken as its latent scale or as its category, as \code{\link[=copula_fit]{copula_fit()}}
-found. Where that is undecided, the hypothesis is independence under either reading.
+If a variable in \code{S} may act by its latent scale, as \code{\link[=copula_fit]{copula_fit()}} found, a second test must
+reject too: Fisher's z of the partial correlation, or Wilks' lambda, pooled over the copula's
+imputations by Rubin's rules. The hypothesis is then independence under either reading. A fit
+that was saved by version 0.1 holds no columns, and gets the second test alone.
 }
 \examples{
 set.seed(1)
@@ -42,4 +43,8 @@ copula_ci_test("Wind", "Temp", "Ozone", fit)
 \dontshow{if (requireNamespace("pcalg", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 pcalg::fci(fit, copula_ci_test, alpha = 0.01, labels = colnames(fit$cor))
 \dontshow{\}) # examplesIf}
+}
+\references{
+Shah RD, Peters J (2020). The hardness of conditional independence testing and the
+generalised covariance measure. \emph{Annals of Statistics} 48.
 }

@@ -22,7 +22,8 @@ copula_fci(
 )
 }
 \arguments{
-\item{x}{A data frame (or matrix or table), or a result of \code{\link[=copula_fit]{copula_fit()}}.}
+\item{x}{A data frame (or matrix or table), a dbplyr lazy table (see \link{causalmine-databases}), or
+a result of \code{\link[=copula_fit]{copula_fit()}}.}
 
 \item{alpha}{A number between 0 and 1. An edge of the order search goes when a test has a p-value
 of at least \code{alpha}. The default, \code{NULL}, is as in \code{\link[=copula_pc]{copula_pc()}}.}
@@ -48,7 +49,13 @@ joined at all, forbid both directions.}
 
 \item{threads}{A whole number, the most threads to use. It does not change the result.}
 
-\item{...}{Arguments for \code{\link[=copula_fit]{copula_fit()}}, if \code{x} is data.}
+\item{...}{If \code{x} is data, \code{chains}, \code{warmup}, \code{draws} and \code{max_sweeps} as in \code{\link[=copula_fit]{copula_fit()}}.}
+
+\item{weights}{\code{NULL}, or how often each row of the data was seen: whole numbers, or the name of
+the column that holds them. A search then costs the rows given, not the cases.}
+
+\item{cluster, sampling_weights}{\code{NULL}, or the name of a column of the data, which then is no
+node: the unit that rows were sampled in, and each row's inverse chance of being sampled.}
 }
 \value{
 A \link{causal_graph} that is a PAG. In \code{\link[=edge_table]{edge_table()}}, \code{forward} and \code{backward} count the

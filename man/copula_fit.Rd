@@ -52,7 +52,8 @@ normal data that would be as informative. \code{n_eff} is their mean (Cui et al.
 \description{
 Draws the latent correlation matrix from its posterior under the extended rank likelihood (Hoff
 2007), which uses only the order of each column's values. No row is dropped, and values may be
-missing at random. One fit can feed several searches, which then take a fraction of its time.
+missing at random. A fit can also feed the searches and \code{\link[=copula_ci_test]{copula_ci_test()}}. For those it keeps
+the ranks of the fitted columns, row by row, and no other data.
 }
 \section{How columns are read}{
 \tabular{lll}{
@@ -61,7 +62,7 @@ missing at random. One fit can feed several searches, which then take a fraction
    ordinal \tab up to 20 ordered values, seen twice each on average \tab cuts a latent normal \cr
    tied \tab more values, but one fills 5\% of the rows and at least 5 \tab cuts around the ties \cr
    continuous \tab any other numbers or dates \tab uses their normal scores \cr
-   unordered \tab a factor or text with three values or more \tab indicators, and a multinomial probit \cr
+   unordered \tab a factor or text with three values or more \tab indicators \cr
 }
 
 
@@ -71,12 +72,14 @@ correlations are \code{NA}, though the searches and \code{\link[=copula_ci_test]
 column that is constant or repeats another, which is left out. \link{causalmine-data} describes how
 text, labels and dates are understood.
 
-A binary or ordinal column can act on others through its latent scale, as a symptom score does,
-or through its category, as sex or a treatment does. The fit weighs both readings by whether they
-separate the column's neighbours, and reports the verdict as \code{acts_by}. It is \code{"scale"} until the
-data speak against that, and \code{"either"} where tests allow for both. For a verdict of
-\code{"category"} the sampler runs again, with the column as indicators, to serve the tests and
-searches; \code{cor} and \code{draws} always describe the plain copula.
+A column with ties can act on others through its latent scale, as a symptom score does, or
+through its category, as sex or a treatment does. The fit weighs both readings by whether they
+separate the column's neighbours, and reports the verdict as \code{acts_by}: \code{"category"}, \code{"scale"},
+or \code{"either"} where the searches take the scale on weak evidence. The seed plays no part.
+
+A column that others determine, such as a total or a rounded copy, is left out of the searches,
+and dummies are searched as one factor. A message names them. \code{cor} and \code{draws} always describe
+the plain copula of the columns as they are.
 }
 
 \section{Prior and convergence}{
@@ -91,14 +94,17 @@ The chains count as converged when every correlation has a split R-hat of at mos
 least 100 effective draws (with fewer than 250 \code{draws} or 1,000 in all, \code{1 + 12 / draws} and a
 tenth of all draws). Until then, or until \code{max_sweeps}, their length and thinning double.
 Complete continuous data need no Markov chain: the draws are independent.
+
+The searches read a short run of their own, and only if a value is missing or a column acts by
+its scale. It has 2 chains, 30 sweeps of warm-up and 32 to 128 imputations from each, unless the
+arguments say otherwise, and doubles until the split R-hat is at most 1.2. A scale on which it is
+stuck is given up. Its random stream is fixed, and a graph says if it did not converge.
 }
 
 \section{Limits}{
 
-At most 2,000 columns, counting each further unordered level as one; 5,000 variables and levels
-in all; and 2 GB of draws. With tied or missing values there must be more rows than columns.
-Where two unordered columns have more than 8 levels, each ordered one counts four more towards
-the 5,000. Past these limits, use \code{\link[=rank_pc]{rank_pc()}}.
+At most 2,000 columns, counting each further unordered level as one, and 2 GB of draws. With tied
+or missing values there must be more rows than columns. Past these limits, use \code{\link[=rank_pc]{rank_pc()}}.
 }
 
 \examples{

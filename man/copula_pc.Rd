@@ -40,7 +40,8 @@ stable_copula_pc(
 )
 }
 \arguments{
-\item{x}{A data frame (or matrix or table), or a result of \code{\link[=copula_fit]{copula_fit()}}.}
+\item{x}{A data frame (or matrix or table), a dbplyr lazy table (see \link{causalmine-databases}), or
+a result of \code{\link[=copula_fit]{copula_fit()}}.}
 
 \item{alpha}{A number between 0 and 1. An edge goes when a test of independence has a p-value of
 at least \code{alpha}, so smaller values give sparser graphs. The default, \code{NULL}, is 0.01. Past
@@ -66,9 +67,16 @@ joined at all, forbid both directions.}
 
 \item{threads}{A whole number, the most threads to use. It does not change the result.}
 
-\item{...}{Arguments for \code{\link[=copula_fit]{copula_fit()}}, if \code{x} is data.}
+\item{...}{If \code{x} is data, \code{chains}, \code{warmup}, \code{draws} and \code{max_sweeps} as in \code{\link[=copula_fit]{copula_fit()}}.}
 
-\item{runs}{A whole number, how many posterior draws to search.}
+\item{weights}{\code{NULL}, or how often each row of the data was seen: whole numbers, or the name of
+the column that holds them. A search then costs the rows given, not the cases.}
+
+\item{cluster, sampling_weights}{\code{NULL}, or the name of a column of the data, which then is no
+node: the unit that rows were sampled in, and each row's inverse chance of being sampled.}
+
+\item{runs}{A whole number, how many resamples to search (posterior draws, for the
+published test).}
 
 \item{threshold}{A number from 0 to 1. An edge stays if more than this share of the runs hold it.}
 }
@@ -79,17 +87,33 @@ their p-values from one of the first draws.
 }
 \description{
 Learns a causal graph from mixed and incomplete data by tests of conditional independence (Cui,
-Groot and Heskes 2016). \code{copula_pc()} searches once, on the posterior mean of a \code{\link[=copula_fit]{copula_fit()}}.
-\code{stable_copula_pc()} searches many posterior draws and keeps the edges that most of them hold.
+Groot and Heskes 2016). \code{copula_pc()} searches once. \code{stable_copula_pc()} searches many resamples
+and keeps the edges that most of them hold.
 }
 \details{
 Choose these when each missing edge should rest on a test that you can report, as
 \code{\link[=separated_by]{separated_by()}} does. For the fewest errors in the graph, choose \code{\link[=copula_boss]{copula_boss()}}.
+
+A quick test on normal scores, indicators and curves tries every conditioning set. For each pair
+that it leaves joined, \code{\link[=copula_ci_test]{copula_ci_test()}}'s test of residuals tries the most promising set of
+each size. Where the colliders found fit no DAG, the score of \code{\link[=copula_boss]{copula_boss()}} directs the edges,
+so the result is an equivalence class. \code{colliders = "conservative"} and the published test leave
+such contradictions standing. The result of \code{copula_pc()} does not depend on the seed, unless
+the test is the published one.
 }
+\section{Clusters and sampling weights}{
+
+With \code{cluster} or \code{sampling_weights}, each test and each edge's penalty takes its variance from
+the design, and resamples draw whole clusters. This needs about 20 clusters. Nothing is then
+imputed: every column acts as it was observed, a missing value stands at its column's mean while
+edges are proposed, and the test of residuals uses the rows that are complete for it.
+}
+
 \section{Hubs}{
 
 Past 20,000 conditioning sets of one size, the search grows one set greedily. Past 10
-neighbours, the 10 most relevant vote on a collider. Printing names the variables concerned.
+neighbours, the 10 most relevant vote on a collider. Both limits fall where many columns are
+factors. Printing names the variables concerned.
 }
 
 \examples{

@@ -50,7 +50,8 @@ test_that("the search of counts reaches the best qNML of all orders", {
   arcs <- igraph::as_adjacency_matrix(graph, sparse = FALSE) > 0
   place <- order(search_record(graph)$order)
   expect_gt(sum(arcs), 1)
-  expect_equal(sum(sapply(1:4, function(v) local(v, which(arcs[, v] & place < place[v])))), best_of(1:4))
+  found <- sum(sapply(1:4, function(v) local(v, which(arcs[, v] & place < place[v]))))
+  expect_equal(found, best_of(1:4))
 })
 
 test_that("categories whose effects add up are not scored on their counts", {
@@ -61,11 +62,13 @@ test_that("categories whose effects add up are not scored on their counts", {
   expect_gt(compare_graphs(graph, simulated$dag)$tpr, 0.8)
 })
 
-test_that("a U is found and directed, in a number and in a flag", {
+test_that("a U is found, in a number and in a flag", {
   set.seed(3)
   x <- rnorm(2000)
   data <- data.frame(x, y = x^2 + rnorm(2000), z = runif(2000) < plogis(2 * x^2 - 2))
-  for (search in list(copula_boss, copula_pc)) expect_identical(adjacencies(search(data)), c("x y", "x z"))
+  for (search in list(copula_boss, copula_pc)) {
+    expect_identical(adjacencies(search(data)), c("x y", "x z"))
+  }
   expect_lt(copula_ci_test("x", "y", NULL, quick_fit(data)), 1e-10)
 })
 
@@ -86,14 +89,17 @@ test_that("two effects of a skewed cause are joined to it alone", {
   set.seed(5)
   a <- rlnorm(20000)
   data <- data.frame(a, b = a + rnorm(20000), c = a + rnorm(20000))
-  for (search in list(copula_boss, copula_pc)) expect_identical(adjacencies(search(data)), c("a b", "a c"))
+  for (search in list(copula_boss, copula_pc)) {
+    expect_identical(adjacencies(search(data)), c("a b", "a c"))
+  }
 })
 
 test_that("shuffled bands of one cause are seldom joined", {
   set.seed(6)
   joined <- replicate(20, {
     cause <- rnorm(2000)
-    band <- function() letters[sample(6)][cut_normal((1.5 * cause + rnorm(2000)) / 1.8, 1:5 / 6) + 1]
+    score <- function() (1.5 * cause + rnorm(2000)) / 1.8
+    band <- function() letters[sample(6)][cut_normal(score(), 1:5 / 6) + 1]
     data <- data.frame(replicate(3, band()), cause)
     lengths(lapply(list(copula_boss(data), copula_pc(data)), adjacencies)) > 3L
   })

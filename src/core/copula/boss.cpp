@@ -86,7 +86,8 @@ class Pruner {
 
 BestDag propose(std::shared_ptr<const Score> score, const Nodes& start, int restarts,
                 const Knowledge& knowledge, const Context& context) {
-  BestDag best{{}, std::make_unique<OrderSearch>(std::move(score), knowledge, context), {}};
+  BestDag best;
+  best.search = std::make_unique<OrderSearch>(std::move(score), knowledge, context);
   best.dag = best.proposed = best.search->search(start, restarts);
   return best;
 }

@@ -75,13 +75,9 @@ std::optional<double> Refuter::refute(const PairQuestion& question, const TableE
 TestResult calibrated_test(const CopulaModel& model, const PairQuestion& question,
                            const Context& context) {
   TestResult result = TableTest(model, context).test(question.x, question.y, question.given, 0);
-  bool latent = false;
-  bool observed = model.has_sample();
-  for (const int node : question.given) {
-    latent = latent || model.nodes[node].by_scale;
-    observed = observed && (!model.nodes[node].by_scale || model.nodes[node].undecided);
-  }
-  if (!observed) return result;
+  if (!model.has_sample()) return result;
+  const bool latent = std::any_of(question.given.begin(), question.given.end(),
+                                  [&](int node) { return model.nodes[node].by_scale; });
   const auto own =
       test_residuals(model.sample, question, -std::numeric_limits<double>::infinity(), context);
   if (own) result.p_value = std::fmax(std::exp(own->log_p), latent ? result.p_value : 0);

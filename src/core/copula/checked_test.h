@@ -45,8 +45,9 @@ class Refuter {
   std::map<Nodes, std::optional<ResidualEvidence>> tested_;
 };
 
-// The test that holds its level: that of the residuals, or the table's if a given column acts by
-// its scale. Where that is undecided, the hypothesis is independence under either reading.
+// The test that holds its level: that of the residuals. If a given column acts by its scale, the
+// table's must reject too. The table alone would trust a wrong reading, and the cells of rare
+// levels.
 TestResult calibrated_test(const CopulaModel& model, const PairQuestion& question,
                            const Context& context);
 

@@ -73,6 +73,7 @@ std::vector<Span> term_slots(const CopulaModel& model) {
 // parameter would hide the edges of variables with many levels.
 std::vector<double> equally_rare(double penalty, const std::vector<Span>& blocks) {
   std::vector<std::size_t> sizes;
+  sizes.reserve(blocks.size());
   for (const Span& block : blocks) sizes.push_back(block.size());
   sort_uniquely(sizes);
   std::vector<double> by_degrees(sizes.back() * sizes.back() + 1);

@@ -21,7 +21,7 @@ struct CopulaNode {
   Nodes bent;
   // It has ties, and acts on others through the latent scale behind them.
   bool by_scale = false;
-  // It may as well act by its category.
+  // The evidence for that is weak.
   bool undecided = false;
 
   bool bends(int other) const { return std::binary_search(bent.begin(), bent.end(), other); }

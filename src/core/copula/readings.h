@@ -16,7 +16,7 @@ namespace causalmine {
 
 enum class Reading : std::uint8_t {
   category,
-  // By its scale, but tests must allow for the category too.
+  // By its scale, on weak evidence.
   either,
   scale,
 };

@@ -309,6 +309,7 @@ class PairFitter {
     data.weight = chosen.weight;
     data.total = pair_.total;
     std::vector<std::uint16_t> response;
+    response.reserve(data.rows);
     for (const std::uint32_t row : chosen.rows) response.push_back(rows_.bins(k)[row]);
     FloatColumns values(count, AlignedVector<float>(padded_for_packs(data.rows)));
     model::Terms terms;

@@ -15,6 +15,7 @@ namespace {
 // The occupied cells of some columns: a row that stands for each, and its count.
 data::WeightedRows tabulate(const Sample& sample, const Nodes& nodes, Simd simd) {
   std::vector<LevelCodes> codes;
+  codes.reserve(nodes.size());
   for (const int node : nodes)
     codes.push_back({sample.columns[node].bins.data(), sample.columns[node].levels()});
   TableCells cells(simd);
@@ -55,6 +56,7 @@ double logit_saving(const Sample& sample, int child, Nodes parents, const Contex
   data.weight = table.weight;
   data.total = sample.total();
   std::vector<std::uint16_t> response;
+  response.reserve(data.rows);
   for (const std::uint32_t row : table.rows) response.push_back(sample.columns[child].bins[row]);
   FloatColumns values;
   for (const int parent : parents) {
@@ -65,6 +67,7 @@ double logit_saving(const Sample& sample, int child, Nodes parents, const Contex
     }
   }
   model::Terms main_effects;
+  main_effects.reserve(values.size());
   for (const AlignedVector<float>& own : values)
     main_effects.push_back(model::dense_term(own.data()));
   model::Regression logit(data, model::multinomial(std::move(response), static_cast<int>(levels)),
