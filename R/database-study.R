@@ -35,7 +35,7 @@
 #' The table is read a few times, and about four more times for each numeric column, so it must
 #' give the same rows each time. Store a slow or random query first with `dplyr::compute()`.
 #'
-#' A numeric column has up to 200 levels as a control, and one of whole numbers that repeat has a
+#' A numeric column has up to 200 levels as a control, and one whose values repeat has a
 #' level for each, so a few of them make many patterns.
 #' The patterns are counted first, and more than the option `causalmine.max_patterns` is an error.
 #' By default that is 50 million divided by the number of columns, which takes about 1 GB.

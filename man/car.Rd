@@ -144,7 +144,7 @@ formula.
 \enumerate{
 \item \strong{Every control is adjusted for,} numbers by a linear spline, while there are ten rows for
 each term. Past that, and for finer curves and for products, a term enters if it predicts the
-outcome or the exposure. Whole numbers that repeat, such as postcodes, can enter value by
+outcome or the exposure. Numbers that repeat, such as postcodes, can enter value by
 value.
 \item \strong{Cohorts survive.} Rows are matched exactly while strata hold about 20 rows. Beyond that
 they are matched in subclasses of the prognostic and the propensity score, and exactly on a

@@ -46,7 +46,7 @@ take a sample in place of counts.
 The table is read a few times, and about four more times for each numeric column, so it must
 give the same rows each time. Store a slow or random query first with \code{dplyr::compute()}.
 
-A numeric column has up to 200 levels as a control, and one of whole numbers that repeat has a
+A numeric column has up to 200 levels as a control, and one whose values repeat has a
 level for each, so a few of them make many patterns.
 The patterns are counted first, and more than the option \code{causalmine.max_patterns} is an error.
 By default that is 50 million divided by the number of columns, which takes about 1 GB.

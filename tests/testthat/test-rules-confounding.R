@@ -18,6 +18,7 @@ designs <- list(
   `600 sites` = function() by_site(4000, 600, factor),
   `600 sites as numbers` = function() by_site(4000, 600, identity),
   `40 postcodes as digits` = function() by_site(2000, 40, function(x) paste(1000 + 7 * x)),
+  `120 codes with a decimal` = function() by_site(2000, 120, function(x) 250 + x / 10),
   `a product` = function(z = normals(3000, 2)) confounded_by(z, z[, 1L] * z[, 2L]),
   `an exclusive or, weak on y` = function(z = normals(4000, 8) > 0) {
     confounded_by(z, 3 * xor(z[, 1L], z[, 2L]) - 1.5, 0.25 * xor(z[, 1L], z[, 2L]))

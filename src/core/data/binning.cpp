@@ -104,12 +104,15 @@ Cuts cut_for_rules(const Tally& tally, int bins, std::vector<double>& probes) {
   return cuts;
 }
 
-// Whole numbers that repeat may name regions or matched sets, which no interval can adjust for.
+// Numbers that repeat may name regions or matched sets, which no interval can adjust for. More
+// fractions than this are measurements, for which a database would need many queries to count them.
 bool may_be_codes(const Tally& tally) {
-  return tally.values.size() <= kMostLevels &&
-         2 * static_cast<double>(tally.values.size()) <= tally.before.back() &&
-         std::all_of(tally.values.begin(), tally.values.end(),
-                     [](double value) { return value == std::floor(value); });
+  constexpr std::size_t kMostFractions = 4096;
+  const std::size_t count = tally.values.size();
+  const auto is_whole = [](double value) { return value == std::floor(value); };
+  return count <= kMostLevels && 2 * static_cast<double>(count) <= tally.before.back() &&
+         (count <= kMostFractions ||
+          std::all_of(tally.values.begin(), tally.values.end(), is_whole));
 }
 
 Cuts cut_for_controls(const Tally& tally, std::vector<double>& probes) {
