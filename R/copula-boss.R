@@ -4,6 +4,7 @@
 #' at a time to the place in the causal order where the graph scores best. Of this package's
 #' searches it usually makes the fewest errors, so start with it. Where each missing edge should
 #' rest on a test, use [copula_pc()]. Without `frequencies`, the result does not depend on the seed.
+#' Where values are imputed, weak edges can depend on the order of the rows.
 #'
 #' @section The score:
 #' A complete table of categories is scored on its counts, by qNML (Silander et al. 2018), unless

@@ -121,7 +121,7 @@ plan_imputations <- function(read, chains = NULL, warmup = NULL, draws = NULL, m
     max_sweeps <- if (is.null(draws)) max(128, min(2048, 4e8 %/% cells)) else 0L
   }
   # With many rows the posterior is narrow beside what an edge must show.
-  if (is.null(draws)) draws <- max(32, min(128, 4e6 %/% cells))
+  if (is.null(draws)) draws <- max(32, min(128, 1.28e7 %/% cells))
   chains <- check_count(chains, max = 64L)
   affordable <- max(4, most_deviations(read) %/% chains)
   list(

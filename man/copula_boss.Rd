@@ -66,6 +66,7 @@ Learns a causal graph by best order score search (Andrews et al. 2023), which mo
 at a time to the place in the causal order where the graph scores best. Of this package's
 searches it usually makes the fewest errors, so start with it. Where each missing edge should
 rest on a test, use \code{\link[=copula_pc]{copula_pc()}}. Without \code{frequencies}, the result does not depend on the seed.
+Where values are imputed, weak edges can depend on the order of the rows.
 }
 \section{The score}{
 
