@@ -7,7 +7,10 @@ set.seed(1)
 fit <- copula_fit(cbind(iris[3:5], wide = iris$Sepal.Width > 3), chains = 2, draws = 8)
 graph <- rank_pc(swiss, alpha = 0.05, tiers = list("Catholic"))
 saved <- list(
-  rules = list(car(Survived ~ ., Titanic), car(Survived ~ ., Titanic, "paired")),
+  rules = list(
+    car(Survived ~ ., Titanic), car(Survived ~ ., Titanic, "paired"), car(len ~ ., ToothGrowth)
+  ),
+  effect = causal_effect(len ~ supp, ToothGrowth, "dose"),
   fit = fit, p_value = copula_ci_test(1L, 4L, 3L, fit),
   # igraph's own format differs between its versions, and igraph upgrades that itself.
   graph = c(

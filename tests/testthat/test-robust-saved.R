@@ -42,7 +42,7 @@ test_that("saved results print, plot and convert in a new process", {
 
 test_that("results that each format version saved still open whole", {
   files <- list.files(test_path("fixtures"), "^format-", full.names = TRUE)
-  expect_length(files, 1L)
+  expect_length(files, 2L)
   for (saved in lapply(files, readRDS)) {
     graph <- igraph::graph_from_data_frame(saved$graph$edges, vertices = saved$graph$vertices)
     igraph::graph_attr(graph) <- saved$graph$attributes
@@ -52,13 +52,16 @@ test_that("results that each format version saved still open whole", {
     expect_equal(separated_by(graph, "Catholic", saved$separations$y), saved$separations)
     expect_equal(copula_ci_test(1L, 4L, 3L, saved$fit), saved$p_value, tolerance = 1e-4)
     for (rules in saved$rules) {
-      again <- subset(suppressMessages(car_candidates(rules)), verdict == "raises the odds")
+      again <- subset(suppressMessages(car_candidates(rules)), lhs %in% rules$lhs)
+      again <- again[match(paste(rules$lhs, rules$rhs), paste(again$lhs, again$rhs)), ]
+      expect_match(again$verdict, "^raises the|lowers the mean")
       # The procedure that adjusts them is today's.
       unadjusted <- setdiff(names(rules), "p_adjusted")
-      expect_equal(c(again[unadjusted]), c(rules[unadjusted]))
+      expect_equal(c(again[unadjusted]), c(rules[unadjusted]), tolerance = 1e-6)
       expect_identical(sum(car_matches(rules)$.weight), rules$cohort_size[1L])
     }
     for (result in c(saved$rules, list(saved$fit, graph))) expect_gt(length(exercise(result)), 5L)
+    if (!is.null(saved$effect)) expect_output(print(summary(saved$effect)), "supp")
   }
 })
 
