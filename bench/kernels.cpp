@@ -6,6 +6,7 @@
 #include <numeric>
 #include <vector>
 
+#include "core/data/tally.h"
 #include "core/graph/rank_correlation.h"
 #include "core/graph/screen.h"
 #include "core/linalg/combinations.h"
@@ -13,10 +14,7 @@
 #include "core/random/normal_pack.h"
 #include "core/random/stream.h"
 #include "core/random/truncated_normal.h"
-#include "core/rules/contrasts.h"
 #include "core/rules/fair_data.h"
-#include "core/rules/information.h"
-#include "core/rules/tally.h"
 
 namespace {
 
@@ -123,19 +121,7 @@ std::vector<double> normals(std::size_t count) {
   return values;
 }
 
-// The stepwise regression, with a column for all but one level of each variable.
-void time_regression(const Table& table, const OutcomeModel& model, const Context& context) {
-  std::vector<Term> terms(kColumns);
-  std::vector<const Term*> pointers(kColumns);
-  for (int v = 0; v < kColumns; ++v) pointers[v] = &(terms[v] = main_term(table, v, kRows));
-  const RowSample sample(model.residuals().variance.data(), table.rows, 30000);
-  const double entries = 1 + kColumns * (kLevels - 1.0) / kLevels;
-  const double updates = static_cast<double>(sample.rows.size()) * entries * (entries + 1) / 2;
-  show(
-      "The regression's information", "addition",
-      per_unit(updates, [&] { return information_matrix(table, pointers, sample, context)(0, 0); }),
-      "Additions at random places in L2", bare_update(5000));
-
+void time_sweeps(const Context& context) {
   constexpr std::size_t kSize = 600;
   constexpr std::size_t kBlock = 20;
   Triangle system(kSize);
@@ -163,14 +149,17 @@ void time_rules(const Context& context) {
     for (auto& column : columns) sum += column[row] = stream.below(kLevels) + 1;
     outcome[row] = sum + stream.below(40) > 100 ? 2 : 1;
   }
-  Input input{kRows, {}, {}, outcome.data(), 2, nullptr};
+  Input input;
+  input.columns.rows = kRows;
+  input.variables.resize(kColumns);
+  input.outcome = outcome.data();
+  input.classes = 2;
   for (const auto& column : columns) {
-    input.variables.push_back({{-1, 0, 1, 2, 3}, kLevels});
-    input.columns.push_back({column.data(), false});
+    input.columns.types.push_back({data::Scale::unordered, {-1, 0, 1, 2, 3}, {}, {}});
+    input.columns.codes.push_back({column.data(), false});
   }
   const Table table(input, context);
   const Items items(table, 0.01, context);
-  const OutcomeModel model(items, 1, 0, context);
   std::vector<int> pairs;
   for (int a = 0; a < 16; ++a) {
     for (int b = 16; b < items.size(); ++b) pairs.insert(pairs.end(), {a, b});
@@ -181,21 +170,18 @@ void time_rules(const Context& context) {
   show("Counting pairs", "64 rows",
        per_unit(words, [&] { return items.count(patterns, context)[0]; }),
        "Reading 16 bytes from L2", 16 * bare_stream(1 << 17, simd));
-  show("Screening pairs", "64 rows",
-       per_unit(words, [&] { return sum_residuals(model, patterns, context)[0].sum; }),
-       "Adding 512 bytes from L2", 512 * bare_stream(1 << 17, simd));
-  show(
-      "Sorting numbers", "value",
-      per_unit(kRows,
-               [&] {
-                 return tally_numbers({numbers.data(), nullptr, kRows}, nullptr, context).values[0];
-               }),
-      "Three scatters of 8 bytes", 3 * bare_scatter<double>());
+  show("Sorting numbers", "value",
+       per_unit(kRows,
+                [&] {
+                  return data::tally_numbers({numbers.data(), nullptr, kRows}, nullptr, context)
+                      .values[0];
+                }),
+       "Three scatters of 8 bytes", 3 * bare_scatter<double>());
   show("Merging and ordering rows", "cell",
        per_unit(kRows * kColumns, [&] { return Table(input, context).total; }),
        "One scatter of a byte", bare_scatter<std::uint8_t>());
 
-  time_regression(table, model, context);
+  time_sweeps(context);
 
   const FairData fair(items, 1, 1.96, context);
   const Bits exposed = items.rows_with(patterns[0], 2);
