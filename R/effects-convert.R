@@ -5,7 +5,7 @@
 #' `tidy()` and `glance()` are methods for the generics package, which broom exports too. They let
 #' `mice::pool()` combine the effects of several imputed data sets, with ratios as logarithms.
 #'
-#' @param x,object A result of [causal_effect()], or some of its rows.
+#' @param object A result of [causal_effect()], or some of its rows.
 #' @param parm Row numbers, measures or terms; by default all rows.
 #' @param level The level of the intervals; by default the one that the effect was made with.
 #' @param ... For `tidy()`, broom's `conf.level`, and `exponentiate = FALSE` to get ratios as

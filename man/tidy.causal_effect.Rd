@@ -9,14 +9,14 @@
 \method{confint}{causal_effect}(object, parm, level = NULL, ...)
 }
 \arguments{
+\item{object}{A result of \code{\link[=causal_effect]{causal_effect()}}, or some of its rows.}
+
 \item{parm}{Row numbers, measures or terms; by default all rows.}
 
 \item{level}{The level of the intervals; by default the one that the effect was made with.}
 
 \item{...}{For \code{tidy()}, broom's \code{conf.level}, and \code{exponentiate = FALSE} to get ratios as
 logarithms, the scale of their \code{std.error}.}
-
-\item{x, object}{A result of \code{\link[=causal_effect]{causal_effect()}}, or some of its rows.}
 }
 \value{
 \code{tidy()} gives a plain data frame of \code{term}, \code{measure}, \code{estimate}, \code{std.error},
