@@ -66,6 +66,8 @@
 #' @section Designs:
 #' * `strata` are matched sets, or centres, within which rows are compared: by conditional logistic
 #'   regression as in `survival::clogit()`, by a stratified Cox model, or with an effect for each.
+#'   A control with too many levels for indicators splits the sets, if the residuals of the exposure
+#'   or the outcome are correlated within its levels. Few rows may then be left to compare.
 #' * `cluster` groups rows that are not independent, such as the visits of a patient. Controls that
 #'   are constant within clusters are adjusted for, but not searched for products.
 #' * `sampling_weights` make the estimate one for the population. With them, `strata` are the

@@ -156,6 +156,8 @@ and pass that to \code{mice::pool()}.
 \itemize{
 \item \code{strata} are matched sets, or centres, within which rows are compared: by conditional logistic
 regression as in \code{survival::clogit()}, by a stratified Cox model, or with an effect for each.
+A control with too many levels for indicators splits the sets, if the residuals of the exposure
+or the outcome are correlated within its levels. Few rows may then be left to compare.
 \item \code{cluster} groups rows that are not independent, such as the visits of a patient. Controls that
 are constant within clusters are adjusted for, but not searched for products.
 \item \code{sampling_weights} make the estimate one for the population. With them, \code{strata} are the

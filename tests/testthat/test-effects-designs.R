@@ -113,3 +113,25 @@ test_that("design terms are never read as columns, and a bad design names its re
   expect_error(fit(extra ~ group, sampling_weights = "extra"), "not negative")
   expect_error(fit(extra ~ group, strata = "ID", target = "exposed"), "Drop `target`")
 })
+
+test_that("a control of many levels that cuts across the sets does not confound", {
+  set.seed(4)
+  draw <- function() {
+    set <- rep(1:100, 12L)
+    site <- sample(300L, 1200L, replace = TRUE)
+    risk <- rnorm(300L)[site]
+    data.frame(
+      set, site = factor(site), x = runif(1200L) < plogis(2 * risk),
+      y = risk + rnorm(100L)[set] + rnorm(1200L)
+    )
+  }
+  effect <- function(d) suppressWarnings(causal_effect(y ~ x, d, "site", strata = "set"))
+  expect_rate_at_most(replicate(100L, effect(draw())$p_value < 0.05), 0.05)
+
+  d <- draw()
+  pairs <- d[ave(d$y, d$set, d$site, FUN = length) > 1, ]
+  exact <- coef(summary(lm(y ~ x + paste(set, site), pairs)))["xTRUE", ]
+  expect_equal(effect(d)$estimate, exact[["Estimate"]], tolerance = 0.05)
+  expect_lt(effect(d)$std_error, 2 * exact[["Std. Error"]])
+  expect_false("x=TRUE" %in% car(y ~ ., d, strata = "set")$lhs)
+})

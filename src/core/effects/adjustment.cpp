@@ -258,6 +258,13 @@ Fit Adjuster::search(const Search& search) {
   return fit;
 }
 
+std::optional<int> Adjuster::find_clustering_control(const Regression& regression, double rows,
+                                                     const std::vector<int>& known) const {
+  model::Adjustment every{within_, {}, model::affordable_columns(rows)};
+  every.columns.insert(every.columns.end(), between_.begin(), between_.end());
+  return model::find_clustering_column(regression, store_, every, known, context_);
+}
+
 Spending Adjuster::spending(const Regression& regression) const {
   Spending spent;
   for (const TermPointer& term : regression.terms()) {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "core/effects/study.h"
@@ -61,6 +62,9 @@ class Adjuster {
 
   model::TermPointer arm_term() const;
   Spending spending(const model::Regression& regression) const;
+  // A control with too many levels for `rows`, and not `known`, that the regression still needs.
+  std::optional<int> find_clustering_control(const model::Regression& regression, double rows,
+                                             const std::vector<int>& known) const;
 
  private:
   model::Terms starting_terms(const Search& search) const;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "core/effects/adjustment.h"
@@ -93,6 +94,17 @@ class Curvature {
   const Context& context_;
 };
 
+// An observation that is alone in its absorbed group has no residual, and so must not count among
+// those whose residuals the fit has shrunk.
+double share_in_company(const Sampling& sampling, const data::Groups& groups) {
+  std::vector<double> size(groups.count + 1);
+  for (std::size_t row = 0; row < sampling.rows; ++row)
+    size[groups.of_row[row]] += sampling.count(row);
+  const auto alone = static_cast<double>(std::count(size.begin() + 1, size.end(), 1.0));
+  const double others = std::max(1.0, sampling.observations() - 1);
+  return std::max(1.0, others - alone) / others;
+}
+
 // Of the regression's last `count` columns.
 Estimates infer(const Study& study, const Regression& regression, const model::Family& family,
                 std::size_t count, Spending spent, const Context& context) {
@@ -104,10 +116,12 @@ Estimates infer(const Study& study, const Regression& regression, const model::F
   // A survey's variance does not count the exposure's columns. Within sets, counting them gives the
   // paired t test.
   const auto own = static_cast<double>(count);
-  const double inflation =
+  double inflation =
       regression.absorbed() == nullptr
           ? residual_inflation(study.sampling, spent, own + 1)
           : residual_inflation(study.sampling, {spent.columns + own, spent.between_clusters}, 1);
+  if (regression.absorbed() != nullptr && !is_exact && !study.sampling.is_clustered())
+    inflation *= std::sqrt(share_in_company(study.sampling, *regression.absorbed()));
   const Curvature curvature(regression, family, context);
   const std::size_t first = regression.columns() - count;
   const model::Derivatives& derivatives = regression.derivatives();
@@ -159,21 +173,33 @@ model::Terms terms_of(const Basis& basis) {
   return terms;
 }
 
-}  // namespace
-
-ConditionalEffects estimate_conditional(const Study& study, const ConditionalOptions& options,
-                                        const Context& context) {
+// Sets leave no room to absorb a control of many levels, so they are split by one that matters.
+// `split` lists those by which they have been.
+ConditionalEffects estimate_in_sets(const Study& study, const ConditionalOptions& options,
+                                    const std::vector<int>& split, const Context& context) {
   const data::Groups* sets = options.sets.of_row.empty() ? nullptr : &options.sets;
   Adjuster adjuster(study, context);
   Response response = conditional_response(study, sets);
   const double rows = study.data.total - static_cast<double>(sets == nullptr ? 0 : sets->count);
   response.effective_rows = std::min(response.effective_rows, rows);
+  const auto find_splitter = [&](const Fit& fit) -> std::optional<int> {
+    if (sets == nullptr) return {};
+    return adjuster.find_clustering_control(fit.regression, response.effective_rows, split);
+  };
+  const auto split_by = [&](int control) {
+    ConditionalOptions finer = options;
+    finer.sets.refine(study.data.columns[control]);
+    std::vector<int> longer = split;
+    longer.push_back(control);
+    return estimate_in_sets(study, finer, longer, context);
+  };
   ConditionalEffects out;
   Findings given{terms_of(options.bases[0]), {}};
   Findings of_exposure;
   for (const std::vector<float>& values : options.bases[0]) {
     const Fit fit = adjuster.search(
         {{model::gaussian(values), response.effective_rows}, false, false, {}, sets});
+    if (const auto control = find_splitter(fit)) return split_by(*control);
     out.free_share.push_back(free_share(fit.regression, values));
     given.add(fit.found);
     of_exposure.add({fit.regression.terms(), fit.found.absorbed});
@@ -182,11 +208,13 @@ ConditionalEffects estimate_conditional(const Study& study, const ConditionalOpt
   // place.
   const Fit outcome =
       adjuster.search({response, response.family->is_quadratic(), false, given, sets});
+  if (const auto control = find_splitter(outcome)) return split_by(*control);
   model::Terms of_controls = outcome.regression.terms();
   const auto names_no_column = [](const auto& term) { return term->key.columns.empty(); };
   of_controls.erase(std::remove_if(of_controls.begin(), of_controls.end(), names_no_column),
                     of_controls.end());
-  out.terms = {Findings{of_controls, outcome.found.absorbed}.keys(), of_exposure.keys()};
+  out.terms = {Findings{of_controls, sets == nullptr ? outcome.found.absorbed : split}.keys(),
+               of_exposure.keys()};
   for (const Basis& basis : options.bases) {
     Regression regression(study.data, response.family, fit_options(true));
     regression.set_terms(of_controls);
@@ -195,6 +223,13 @@ ConditionalEffects estimate_conditional(const Study& study, const ConditionalOpt
                                  adjuster.spending(regression), context));
   }
   return out;
+}
+
+}  // namespace
+
+ConditionalEffects estimate_conditional(const Study& study, const ConditionalOptions& options,
+                                        const Context& context) {
+  return estimate_in_sets(study, options, {}, context);
 }
 
 }  // namespace causalmine::effects

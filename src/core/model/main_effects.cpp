@@ -216,9 +216,10 @@ std::vector<int> absorb_finest_factor(Regression& regression, const TermStore& s
   return absorbed;
 }
 
-void absorb_many_levels(Regression& regression, const TermStore& store,
-                        const Adjustment& adjustment, std::vector<int>& absorbed,
-                        const Context& context) {
+std::optional<int> find_clustering_column(const Regression& regression, const TermStore& store,
+                                          const Adjustment& adjustment,
+                                          const std::vector<int>& absorbed,
+                                          const Context& context) {
   const data::Dataset& data = regression.data();
   std::vector<int> open;
   for (const int column : adjustment.columns) {
@@ -227,23 +228,30 @@ void absorb_many_levels(Regression& regression, const TermStore& store,
     if (!done && source.keeps_values() && has_many_levels(source, adjustment.affordable))
       open.push_back(column);
   }
+  if (open.empty()) return {};
+  std::vector<double> z(open.size());
+  data::sized_for(open.size() * data.rows, context)
+      .parallel_for(open.size(), [&](std::size_t k, int) {
+        z[k] = std::fabs(correlation_within(data.columns[open[k]], regression));
+      });
+  const auto strongest = std::max_element(z.begin(), z.end());
   // Absorbing costs far more information than a term does, so the level is the stricter square.
   const double log_level = 2 * log_entry_level(static_cast<double>(adjustment.columns.size()), 0);
-  while (!open.empty()) {
-    std::vector<double> z(open.size());
-    data::sized_for(open.size() * data.rows, context)
-        .parallel_for(open.size(), [&](std::size_t k, int) {
-          z[k] = std::fabs(correlation_within(data.columns[open[k]], regression));
-        });
-    const auto strongest = std::max_element(z.begin(), z.end());
-    if (ChiSquare{*strongest * *strongest, 1}.log_p() >= log_level) return;
-    absorbed.push_back(open[strongest - z.begin()]);
-    open.erase(open.begin() + (strongest - z.begin()));
+  if (ChiSquare{*strongest * *strongest, 1}.log_p() >= log_level) return {};
+  return open[strongest - z.begin()];
+}
+
+void absorb_many_levels(Regression& regression, const TermStore& store,
+                        const Adjustment& adjustment, std::vector<int>& absorbed,
+                        const Context& context) {
+  while (const auto column =
+             find_clustering_column(regression, store, adjustment, absorbed, context)) {
+    absorbed.push_back(*column);
     Terms terms = regression.terms();
     const std::size_t own = find_main(terms, absorbed.back());
     if (own > 0) terms.erase(terms.begin() + static_cast<std::ptrdiff_t>(own));
     regression.set_terms(terms);
-    regression.absorb(cross_classify(data, absorbed));
+    regression.absorb(cross_classify(regression.data(), absorbed));
     regression.fit(context);
   }
 }

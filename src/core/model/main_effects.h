@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "core/model/selection.h"
@@ -42,9 +43,14 @@ void select_main_effects(Regression& regression, const TermStore& store,
 std::vector<int> absorb_finest_factor(Regression& regression, const TermStore& store,
                                       const Adjustment& adjustment);
 
-// Absorbs the columns of many levels within which the residuals are correlated, by the score test
-// of Commenges and Jacqmin (1994). It is two-sided, since sets that were matched on the response
-// give a negative correlation. `absorbed` lists what the regression absorbs already, and grows.
+// The column of many levels, not yet `absorbed`, within which the residuals are most clearly
+// correlated, by the score test of Commenges and Jacqmin (1994). It is two-sided, since sets that
+// were matched on the response give a negative correlation.
+std::optional<int> find_clustering_column(const Regression& regression, const TermStore& store,
+                                          const Adjustment& adjustment,
+                                          const std::vector<int>& absorbed, const Context& context);
+
+// Absorbs such columns in turn. `absorbed` lists what the regression absorbs already, and grows.
 void absorb_many_levels(Regression& regression, const TermStore& store,
                         const Adjustment& adjustment, std::vector<int>& absorbed,
                         const Context& context);
