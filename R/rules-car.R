@@ -63,6 +63,7 @@
 #' @section Designs:
 #' * `strata` names matched sets. They are the cohort's strata, and the controls are adjusted for by
 #'   regression within them, as in [causal_effect()]. Odds ratios are those of `clogit()`.
+#'   A control of many levels may split the sets, as described there.
 #' * `cluster` names units whose rows are not independent. Variances leave out one cluster at a
 #'   time, and intervals have the degrees of freedom of the effective number of clusters.
 #' * `sampling_weights` makes every estimate, `support` included, that of the population, and makes

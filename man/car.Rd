@@ -189,6 +189,7 @@ ties, and its test is the log-rank test.
 \itemize{
 \item \code{strata} names matched sets. They are the cohort's strata, and the controls are adjusted for by
 regression within them, as in \code{\link[=causal_effect]{causal_effect()}}. Odds ratios are those of \code{clogit()}.
+A control of many levels may split the sets, as described there.
 \item \code{cluster} names units whose rows are not independent. Variances leave out one cluster at a
 time, and intervals have the degrees of freedom of the effective number of clusters.
 \item \code{sampling_weights} makes every estimate, \code{support} included, that of the population, and makes

@@ -112,8 +112,9 @@ in a trial, and neither is biased. Differences and risk ratios have no such gap.
 Two regressions are fitted: the propensity score \eqn{e_a(x)}, the chance of level \eqn{a} given
 the controls, and the outcome model \eqn{m_a(x)}. Each searches for curves, and for products of
 up to four columns with fitted steps, hinges and cubics. The outcome model also takes every term
-that was found to predict the exposure, so that a term that the search misses is weak in both,
-and the interval stays valid after the search (Belloni, Chernozhukov and Hansen 2014).
+that was found to predict the exposure, so that a term that the search misses is weak in both
+(Belloni, Chernozhukov and Hansen 2014). The interval is valid after the search if few terms
+matter. Where many deep or curved products confound, it is too short for the bias that is left.
 
 The mean at level \eqn{a} is that of \eqn{m_a(x)} over the target, once the model's intercept is
 shifted until the residuals of that level, weighted by \eqn{h(x) / e_a(x)}, add up to 0. This is
